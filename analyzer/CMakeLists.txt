@@ -1,0 +1,2 @@
+tsensor_layer(tsensor_analyzer)
+target_link_libraries(tsensor_analyzer PUBLIC tsensor_interpreter)

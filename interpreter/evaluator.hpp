@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "interpreter/observer.hpp"
+
+namespace tsensor {
+
+using SharedSource = std::shared_ptr<const SourceFile>;
+
+/// The expression at `span` of the file at `path` is to be evaluated as `text` instead.
+struct Replacement {
+  std::string path;
+  Span span;
+  std::string text;
+};
+
+struct EvaluatorOptions {
+  /// Computes every value, runs every loop in full, and stops at the first failure.
+  bool is_dynamic = false;
+  /// For `run` and the REPL: random ops draw values, and `print` reaches `on_output`.
+  bool is_running = false;
+  /// A `.tx` script has the prelude, and any uncaught exception in it is a failure.
+  bool is_script = false;
+  bool traces = false;
+  /// Where imports are looked up, besides the file's own folder and project.
+  std::vector<std::string> search_paths;
+  /// Reads and parses an imported file, so that callers can share the trees; null if it cannot.
+  std::function<SharedSource(const std::string& path)> load;
+  std::optional<Replacement> replacement;
+
+  /// Passing a limit, or setting `interrupt`, ends the run with a `limit-exceeded` failure.
+  std::size_t memory_limit = SIZE_MAX;
+  std::optional<std::chrono::milliseconds> time_limit;
+  const std::atomic<bool>* interrupt = nullptr;
+};
+
+/// One program's heap and globals. It belongs to the thread that made it, whose stack must hold
+/// kStackBytes, and the evaluators of a thread must be destroyed in reverse order.
+class Evaluator {
+ public:
+  static constexpr std::size_t kStackBytes = std::size_t{64} << 20U;
+
+  Evaluator(EvaluatorOptions options, Observer& observer);
+  Evaluator(const Evaluator&) = delete;
+  Evaluator& operator=(const Evaluator&) = delete;
+  ~Evaluator();
+
+  /// Runs `file` as the main module. Later files share its globals, as a REPL's entries do.
+  /// Returns the value of the last statement if that is an expression, otherwise Unbound.
+  Value run(const SharedSource& file);
+  /// As `run`, but statically whatever the options say, and every change is undone afterwards.
+  Value preview(const SharedSource& file);
+  /// Evaluates what the first file defines and nothing has called, with unknown arguments, and
+  /// checks each function with shape annotations for all sizes. Static mode only.
+  void run_uncalled();
+
+  /// The main module's variables, in the order they were first set.
+  std::vector<std::pair<Name, Value>> globals() const;
+  /// For the functions in `evaluator/protocol.hpp`.
+  Interpreter& interpreter() { return *interpreter_; }
+
+ private:
+  std::unique_ptr<Interpreter> interpreter_;
+};
+
+}  // namespace tsensor

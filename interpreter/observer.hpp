@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "interpreter/syntax/source_file.hpp"
+#include "interpreter/values/native.hpp"
+#include "runtime/datum.hpp"
+
+namespace tsensor {
+
+/// A value and the expression that gave it. A method's receiver comes first, and a call's arguments
+/// follow in source order; `node` is then the argument's value, without its keyword. A subscript
+/// has its object and its index, and a store has the object, the index and the value.
+struct Operand {
+  const Node* node = nullptr;
+  Value value;
+};
+
+/// One call of a layer or other callable object, made inside library code.
+struct LayerCall {
+  Value layer;
+  Values inputs;
+};
+
+struct Failure {
+  /// A diagnostic code: a Fault's, or `undefined-name`, `uncaught-exception` or `limit-exceeded`.
+  std::string code;
+  std::string message;
+  /// The class of the exception that the program would see.
+  std::string exception;
+  /// The innermost expression in the user's source. For a store or an unpacking, the statement.
+  Place place;
+  std::vector<Operand> operands;
+  /// The calls that led there, outermost first.
+  std::vector<Place> called_from;
+  /// Whether a tensor op or a library call failed, rather than plain Python.
+  bool is_operation = false;
+  std::optional<std::pair<Size, Size>> clash;
+  /// The library objects that were being called below `place`, outermost first.
+  std::vector<LayerCall> layers;
+};
+
+/// One evaluation of an expression in the user's source that tensor ops carried out.
+struct Operation {
+  Place place;
+  std::span<const Operand> operands;
+  /// What was called; Unbound for an operator, a subscript or an attribute.
+  const Value& callee;
+  const Value& result;
+  /// Whether it was shown to succeed.
+  bool is_proved = false;
+  /// Whether computing the values might settle it.
+  bool wants_data = false;
+};
+
+/// One run of a runtime op, on behalf of the expression at `place`.
+struct Primitive {
+  Place place;
+  std::string_view name;
+  std::span<const Datum> arguments;
+  const Datum& result;
+};
+
+/// How the analyzer sees an evaluation. Values are valid while their Evaluator lives.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// A failure that the program does not catch.
+  virtual void on_failure(const Failure& failure) = 0;
+  /// The message of the exception that a program catches.
+  virtual std::string exception_message(const Failure& failure) { return failure.message; }
+  virtual void on_operation(const Operation& /*operation*/) {}
+  /// An `assert` that was reached and did not certainly fail.
+  virtual void on_assertion(Place /*place*/, bool /*is_proved*/) {}
+  /// A call, attribute or import gave Unknown because `what` is not modelled or not found.
+  virtual void on_unmodelled(Place /*place*/, std::string_view /*what*/) {}
+  virtual void on_output(std::string_view /*text*/) {}
+
+  /// These two are called only with `EvaluatorOptions::traces`. `on_value` sees each expression in
+  /// the user's source, and each variable that is assigned or bound as a parameter.
+  virtual void on_value(Place /*place*/, const Value& /*value*/) {}
+  virtual void on_primitive(const Primitive& /*primitive*/) {}
+};
+
+}  // namespace tsensor

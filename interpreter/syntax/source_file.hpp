@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "interpreter/syntax/tree.hpp"
+
+namespace tsensor {
+
+/// Both start at 1, and columns count characters.
+struct Position {
+  int line = 0;
+  int column = 0;
+};
+
+struct SyntaxProblem {
+  Span span;
+  std::string message;
+};
+
+/// A file's text and its lowered tree. Immutable, so threads may share it.
+class SourceFile {
+ public:
+  /// `text` is UTF-8. A byte-order mark is dropped and line ends become `\n`. A statement that does
+  /// not parse, or nests too deeply, is lowered to Skipped and listed in `problems`.
+  SourceFile(std::string path, std::string text);
+  SourceFile(const SourceFile&) = delete;
+  SourceFile& operator=(const SourceFile&) = delete;
+  ~SourceFile();
+
+  const std::string& path() const { return path_; }
+  const std::string& text() const { return text_; }
+  std::string_view text_of(Span span) const {
+    return std::string_view(text_).substr(span.begin, span.end - span.begin);
+  }
+  Position position_of(std::uint32_t offset) const;
+  int line_count() const { return static_cast<int>(line_starts_.size()); }
+  /// Without its line end.
+  std::string_view line(int number) const;
+
+  const Code& top() const { return *top_; }
+  const std::vector<SyntaxProblem>& problems() const { return problems_; }
+  /// In order, each from its `#`.
+  const std::vector<Span>& comments() const { return comments_; }
+
+  struct Arena;
+
+ private:
+  std::string path_;
+  std::string text_;
+  std::vector<std::uint32_t> line_starts_;
+  std::unique_ptr<Arena> arena_;
+  const Code* top_ = nullptr;
+  std::vector<SyntaxProblem> problems_;
+  std::vector<Span> comments_;
+};
+
+/// A node and the file that it is in.
+struct Place {
+  const SourceFile* file = nullptr;
+  const Node* node = nullptr;
+
+  std::string_view text() const { return file->text_of(node->span); }
+  int line() const { return file->position_of(node->span.begin).line; }
+};
+
+}  // namespace tsensor

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "interpreter/syntax/name.hpp"
+#include "interpreter/values/value.hpp"
+
+namespace tsensor {
+
+/// Named values in the order they were first set: attributes, or a module's globals.
+class Namespace {
+ public:
+  struct Entry {
+    Name name;
+    /// Unbound once deleted.
+    Value value;
+    /// Set on some of the paths that led here, but not on all.
+    bool is_optional = false;
+  };
+
+  const Entry* entry(Name name) const;
+  const Value* find(Name name) const {
+    const Entry* found = entry(name);
+    return found != nullptr && found->value.is_bound() ? &found->value : nullptr;
+  }
+  /// The owner's `will_write` comes first.
+  void set(Name name, Value value, bool is_optional = false);
+  const std::vector<Entry>& entries() const { return entries_; }
+
+  /// Whether unknown code may have set names that are not listed.
+  bool is_open = false;
+
+ private:
+  void index_entry(std::uint32_t position);
+
+  std::vector<Entry> entries_;
+  /// An open-addressed table of positions plus one; empty while there are few names.
+  std::vector<std::uint32_t> index_;
+};
+
+/// An object whose mutable state is its attributes.
+struct AttributeHolder : Object {
+  using Object::Object;
+
+  void set(Name name, Value value) {
+    will_write();
+    attributes.set(name, std::move(value));
+  }
+  void swap_state(Object& other) override;
+  void join_state(const Object& other, Joiner& joiner) override;
+  /// What a name gives where this object does not set it, as a class does for its instances.
+  virtual const Value* inherited(Name /*name*/) const { return nullptr; }
+
+  Namespace attributes;
+};
+
+}  // namespace tsensor

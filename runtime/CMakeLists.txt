@@ -1,0 +1,2 @@
+tsensor_layer(tsensor_runtime)
+target_link_libraries(tsensor_runtime PRIVATE Eigen3::Eigen)
