@@ -1,0 +1,150 @@
+#include "runtime/symbolic/symbols.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace tsensor {
+namespace {
+
+constexpr std::size_t kMaxFacts = 400;
+/// Resolving a size walks its atoms, so their nesting is bounded.
+constexpr int kMaxAtomDepth = 6;
+
+thread_local Symbols* current_symbols = nullptr;
+
+bool is_about_earlier(const Fact& fact, Size subject) {
+  return std::pair(fact.subject.kind(), fact.subject.payload()) <
+         std::pair(subject.kind(), subject.payload());
+}
+
+const Fact* find_fact(const Assumptions& facts, Size subject) {
+  if (!facts) return nullptr;
+  const auto at = std::lower_bound(facts->begin(), facts->end(), subject, is_about_earlier);
+  return at != facts->end() && at->subject.identical(subject) ? &*at : nullptr;
+}
+
+}  // namespace
+
+Assumptions join(const Assumptions& left, const Assumptions& right) {
+  if (left == right) return left;
+  if (!left || !right) return nullptr;
+  auto common = std::make_shared<std::vector<Fact>>();
+  for (const Fact& mine : *left) {
+    const Fact* theirs = find_fact(right, mine.subject);
+    if (theirs == nullptr) continue;
+    const bool same_value = mine.value && theirs->value && mine.value->identical(*theirs->value);
+    common->push_back({mine.subject,
+                       same_value ? mine.value : std::nullopt,
+                       {std::min(mine.range.low, theirs->range.low),
+                        std::max(mine.range.high, theirs->range.high)},
+                       mine.is_exact && theirs->is_exact});
+  }
+  return common;
+}
+
+Symbols::Symbols() : outer_(std::exchange(current_symbols, this)) {}
+
+Symbols::~Symbols() { current_symbols = outer_; }
+
+Symbols& Symbols::current() { return *current_symbols; }
+
+std::size_t Symbols::KeyHash::operator()(const std::vector<std::int64_t>& key) const {
+  return std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(key.data()), key.size() * sizeof(std::int64_t)});
+}
+
+Size Symbols::declare(std::string_view name) {
+  names_.emplace_back(name);
+  return symbol(SymbolClass::Declared, static_cast<std::int64_t>(names_.size()) - 1);
+}
+
+Size Symbols::intern(const Atom& atom) {
+  key_ = {static_cast<std::int64_t>(atom.kind), static_cast<std::int64_t>(atom.first.kind()),
+          atom.first.payload(), static_cast<std::int64_t>(atom.second.kind()),
+          atom.second.payload()};
+  if (const auto found = atom_index_.find(key_); found != atom_index_.end())
+    return symbol(SymbolClass::Atom, found->second);
+
+  int depth = 1;
+  for (const Size operand : {atom.first, atom.second})
+    for (const Term& term : expand(operand))
+      for (const SymbolId factor : term.factors)
+        if (class_of(factor) == SymbolClass::Atom)
+          depth = std::max(depth, atom_depths_[factor >> 3] + 1);
+  if (depth > kMaxAtomDepth) {
+    const bool is_condition =
+        atom.kind == Atom::Kind::IsZero || atom.kind == Atom::Kind::IsNegative;
+    return fresh(is_condition ? SymbolClass::Flag : SymbolClass::Integer);
+  }
+  const auto index = static_cast<std::int64_t>(atoms_.size());
+  atom_index_.emplace(key_, index);
+  atoms_.push_back({atom.kind, atom.first.with_origin(0), atom.second.with_origin(0)});
+  atom_depths_.push_back(depth);
+  return symbol(SymbolClass::Atom, index);
+}
+
+Size Symbols::intern(const std::optional<Polynomial>& polynomial) {
+  if (!polynomial) return fresh(SymbolClass::Integer);
+  if (polynomial->empty()) return 0;
+  const Term& lead = polynomial->front();
+  if (lead.factors.empty()) return lead.coefficient;
+  if (polynomial->size() == 1 && lead.coefficient == 1 && lead.factors.size() == 1)
+    return size_of(lead.factors[0]);
+
+  key_.clear();
+  for (const Term& term : *polynomial) {
+    key_.push_back(term.coefficient);
+    key_.push_back(static_cast<std::int64_t>(term.factors.size()));
+    key_.insert(key_.end(), term.factors.begin(), term.factors.end());
+  }
+  const auto [entry, is_new] = polynomial_index_.try_emplace(key_, polynomials_.size());
+  if (is_new) polynomials_.push_back(*polynomial);
+  return {Size::Kind::Polynomial, entry->second};
+}
+
+bool Symbols::is_fresh_since(Size size, std::int64_t serial) {
+  return size.kind() == Size::Kind::Symbol && class_of(size.payload()) < SymbolClass::Declared &&
+         (size.payload() >> 3) > serial;
+}
+
+Polynomial Symbols::expand(Size size) const {
+  if (size.kind() == Size::Kind::Polynomial) return terms_of(size);
+  if (size.kind() == Size::Kind::Symbol) return {Term{1, {size.payload()}}};
+  return size.number() == 0 ? Polynomial() : Polynomial{Term{size.number(), {}}};
+}
+
+const Atom* Symbols::atom_of(Size size) const {
+  const bool is_atom =
+      size.kind() == Size::Kind::Symbol && class_of(size.payload()) == SymbolClass::Atom;
+  return is_atom ? &atoms_[size.payload() >> 3] : nullptr;
+}
+
+const Fact* Symbols::fact_about(Size subject) const { return find_fact(assumptions, subject); }
+
+void Symbols::record(const Fact& fact) {
+  auto facts =
+      assumptions.use_count() == 1
+          ? std::const_pointer_cast<std::vector<Fact>>(assumptions)
+          : std::make_shared<std::vector<Fact>>(assumptions ? *assumptions : std::vector<Fact>());
+  const auto at = std::lower_bound(facts->begin(), facts->end(), fact.subject, is_about_earlier);
+  if (at != facts->end() && at->subject.identical(fact.subject)) {
+    *at = fact;
+  } else if (facts->size() < kMaxFacts) {
+    facts->insert(at, fact);
+  }
+  assumptions = std::move(facts);
+}
+
+Affine affine_form(Size size) {
+  if (size.kind() != Size::Kind::Polynomial) return {size};
+  Symbols& symbols = Symbols::current();
+  Polynomial terms = symbols.terms_of(size);
+  const std::int64_t constant = constant_of(terms);
+  const std::int64_t sign = terms.front().coefficient < 0 ? -1 : 1;
+  if (constant == 0 && sign == 1) return {size};
+  if (constant != 0) terms.pop_back();
+  for (Term& term : terms) term.coefficient *= sign;
+  return {symbols.intern(terms), sign, constant};
+}
+
+}  // namespace tsensor
