@@ -40,6 +40,7 @@ class NativeFamily {
   NativeFamily(std::string_view owner, std::span<const NativeFunction> functions) noexcept;
 
   static const NativeFunction* find(std::string_view owner, std::string_view name);
+  static bool has_owner(std::string_view owner);
 
  private:
   std::string_view owner_;

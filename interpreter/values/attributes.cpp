@@ -1,0 +1,118 @@
+// The objects that hold attributes: namespaces, classes, instances and tensors.
+#include <algorithm>
+
+#include "interpreter/values/containers.hpp"
+#include "interpreter/values/joiner.hpp"
+#include "interpreter/values/tensor_object.hpp"
+
+namespace tsensor {
+
+const Namespace::Entry* Namespace::entry(Name name) const {
+  if (index_.empty()) {
+    for (const Entry& candidate : entries_)
+      if (candidate.name == name) return &candidate;
+    return nullptr;
+  }
+  const std::size_t mask = index_.size() - 1;
+  for (std::size_t at = name.hash() & mask; index_[at] != 0; at = (at + 1) & mask)
+    if (entries_[index_[at] - 1].name == name) return &entries_[index_[at] - 1];
+  return nullptr;
+}
+
+void Namespace::index_entry(std::uint32_t position) {
+  const std::size_t mask = index_.size() - 1;
+  std::size_t at = entries_[position].name.hash() & mask;
+  while (index_[at] != 0) at = (at + 1) & mask;
+  index_[at] = position + 1;
+}
+
+void Namespace::set(Name name, Value value, bool is_optional) {
+  if (const Entry* found = entry(name)) {
+    entries_[found - entries_.data()] = {name, std::move(value), is_optional};
+    return;
+  }
+  constexpr std::size_t kUnindexedNames = 16;
+  entries_.push_back({name, std::move(value), is_optional});
+  if (entries_.size() <= kUnindexedNames) return;
+  if (2 * entries_.size() <= index_.size()) return index_entry(entries_.size() - 1);
+  index_.assign(std::bit_ceil(4 * entries_.size()), 0);
+  for (std::uint32_t position = 0; position < entries_.size(); ++position) index_entry(position);
+}
+
+void AttributeHolder::swap_state(Object& other) {
+  std::swap(attributes, static_cast<AttributeHolder&>(other).attributes);
+}
+
+void AttributeHolder::join_state(const Object& other, Joiner& joiner) {
+  const Namespace& theirs = static_cast<const AttributeHolder&>(other).attributes;
+  const auto fallback = [this](const Namespace& names, Name name) {
+    if (names.is_open) return Value::unknown();
+    const Value* value = inherited(name);
+    return value != nullptr ? *value : Value();
+  };
+  const auto join_entry = [&](Name name) {
+    const Value* my_value = attributes.find(name);
+    const Value* their_value = theirs.find(name);
+    const bool in_both = my_value != nullptr && their_value != nullptr;
+    const bool is_optional =
+        !in_both || attributes.entry(name)->is_optional || theirs.entry(name)->is_optional;
+    if (in_both) return attributes.set(name, joiner.join(*my_value, *their_value), is_optional);
+    if (my_value == nullptr && their_value == nullptr) return;
+    attributes.set(name,
+                   my_value != nullptr ? joiner.join(*my_value, fallback(theirs, name))
+                                       : joiner.join(fallback(attributes, name), *their_value),
+                   is_optional);
+  };
+  for (const Namespace::Entry& entry : attributes.entries()) join_entry(entry.name);
+  for (const Namespace::Entry& entry : theirs.entries())
+    if (attributes.entry(entry.name) == nullptr) join_entry(entry.name);
+  attributes.is_open = attributes.is_open || theirs.is_open;
+}
+
+const Value* Class::lookup(Name attribute) const {
+  if (const Value* own = attributes.find(attribute)) return own;
+  for (const Ref<Class>& ancestor : ancestors)
+    if (const Value* found = ancestor->attributes.find(attribute)) return found;
+  return nullptr;
+}
+
+bool Class::derives_from(const Class& base) const {
+  return this == &base || std::any_of(ancestors.begin(), ancestors.end(),
+                                      [&](const Ref<Class>& each) { return each.get() == &base; });
+}
+
+Ref<Object> Class::snapshot() const { return make<Class>(*this); }
+Ref<Object> Instance::snapshot() const { return make<Instance>(*this); }
+Ref<Object> TensorObject::snapshot() const { return make<TensorObject>(*this); }
+
+void TensorObject::swap_state(Object& other) {
+  AttributeHolder::swap_state(other);
+  std::swap(tensor, static_cast<TensorObject&>(other).tensor);
+}
+
+void TensorObject::join_state(const Object& other, Joiner& joiner) {
+  AttributeHolder::join_state(other, joiner);
+  const auto& theirs = static_cast<const TensorObject&>(other);
+  if (type.get() != theirs.type.get()) type = nullptr;
+  if (tensor == theirs.tensor) return;
+  tensor = std::make_shared<const Tensor>(join(*tensor, *theirs.tensor));
+  joiner.compare(*tensor, *theirs.tensor);
+}
+
+Value tensor_value(Tensor tensor) {
+  return make<TensorObject>(std::make_shared<const Tensor>(std::move(tensor)));
+}
+
+Value shape_value(const Shape& shape, Library library) {
+  const Shape resolved = shape.resolved();
+  if (resolved.is_open()) return make<OpenShape>(resolved, library);
+  Values sizes;
+  sizes.reserve(resolved.sizes.size());
+  for (const Size size : resolved.sizes)
+    sizes.emplace_back(Value::integer(size)).set_measured(true);
+  const Ref<Tuple> tuple = make<Tuple>(std::move(sizes));
+  tuple->shape_of = library;
+  return tuple;
+}
+
+}  // namespace tsensor

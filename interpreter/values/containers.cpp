@@ -1,0 +1,93 @@
+#include "interpreter/values/containers.hpp"
+
+#include <algorithm>
+
+#include "interpreter/values/joiner.hpp"
+
+namespace tsensor {
+
+Value Value::string(std::string text) { return make<Str>(std::move(text)); }
+Value Value::tuple(Values items) { return make<Tuple>(std::move(items)); }
+Value Value::list(Values items) { return make<List>(std::move(items)); }
+
+void List::append(Value value) {
+  if (is_open()) return append_any(value);
+  will_write();
+  items.push_back(std::move(value));
+}
+
+void List::append_any(const Value& element) {
+  will_write();
+  rest = join(rest, element);
+}
+
+void List::forget() {
+  will_write();
+  items.clear();
+  rest = Value::unknown();
+}
+
+Value List::any_element() const {
+  Value any = rest;
+  for (const Value& item : items) {
+    if (any.is_unknown(Value::Sort::Any)) break;
+    any = join(any, item);
+  }
+  return one_of(any);
+}
+
+Ref<Object> List::snapshot() const { return make<List>(*this); }
+
+void List::swap_state(Object& other) {
+  auto& list = static_cast<List&>(other);
+  std::swap(items, list.items);
+  std::swap(rest, list.rest);
+}
+
+void List::join_state(const Object& other, Joiner& joiner) {
+  const auto& theirs = static_cast<const List&>(other);
+  const std::size_t common = std::min(items.size(), theirs.items.size());
+  for (std::size_t i = 0; i < common; ++i) items[i] = joiner.join(items[i], theirs.items[i]);
+  for (std::size_t i = common; i < items.size(); ++i) rest = join(rest, items[i]);
+  for (std::size_t i = common; i < theirs.items.size(); ++i) rest = join(rest, theirs.items[i]);
+  items.resize(common);
+  joiner.widened = joiner.widened || theirs.items.size() > common;
+  rest = joiner.join(rest, theirs.rest);
+}
+
+Ref<Object> Dict::snapshot() const { return make<Dict>(*this); }
+
+void Dict::swap_state(Object& other) {
+  auto& dict = static_cast<Dict&>(other);
+  std::swap(open_, dict.open_);
+  std::swap(entries_, dict.entries_);
+  std::swap(index_, dict.index_);
+}
+
+void Dict::join_state(const Object& other, Joiner& joiner) {
+  const auto& theirs = static_cast<const Dict&>(other);
+  const bool was_open = open_;
+  std::size_t shared = 0;
+  for (Entry& entry : entries_) {
+    const Value* value = theirs.find(entry.key);
+    shared += value != nullptr ? 1 : 0;
+    // An open dict may hold anything under a key that it does not list.
+    if (value != nullptr || theirs.open_)
+      entry.value = joiner.join(entry.value, value != nullptr ? *value : Value::unknown());
+  }
+  const bool same_keys = shared == entries_.size() && shared == theirs.entries_.size();
+  for (const Entry& entry : theirs.entries_)
+    if (!same_keys && find(entry.key) == nullptr)
+      set(entry.key, was_open ? Value::unknown() : entry.value);
+  open_ = was_open || theirs.open_ || !same_keys;
+  joiner.widened = joiner.widened || open_ != theirs.open_;
+}
+
+Size Range::length() const {
+  const Truth descends = less(step, 0);
+  if (descends == Truth::Unknown) return Size::unknown();
+  return descends == Truth::Yes ? max(ceil_div(start - stop, -step), 0)
+                                : max(ceil_div(stop - start, step), 0);
+}
+
+}  // namespace tsensor

@@ -1,0 +1,24 @@
+#include "interpreter/values/functions.hpp"
+
+#include "interpreter/values/joiner.hpp"
+
+namespace tsensor {
+
+Ref<Object> Module::snapshot() const {
+  const Ref<Module> copy = make<Module>(std::string());
+  copy->attributes = attributes;
+  return copy;
+}
+
+Ref<Object> Function::snapshot() const { return make<Function>(*this); }
+Ref<Object> Frame::snapshot() const { return make<Frame>(*this); }
+
+void Frame::swap_state(Object& other) { std::swap(slots, static_cast<Frame&>(other).slots); }
+
+void Frame::join_state(const Object& other, Joiner& joiner) {
+  const Values& theirs = static_cast<const Frame&>(other).slots;
+  for (std::size_t slot = 0; slot < slots.size(); ++slot)
+    if (!slots[slot].identical(theirs[slot])) slots[slot] = joiner.join(slots[slot], theirs[slot]);
+}
+
+}  // namespace tsensor

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "interpreter/values/classes.hpp"
+
+namespace tsensor {
+
+class ModelIndex;
+
+struct Module final : AttributeHolder {
+  static constexpr ObjectKind kKind = ObjectKind::Module;
+  explicit Module(std::string name) : AttributeHolder(kKind), name(std::move(name)) {}
+
+  Ref<Object> snapshot() const override;
+
+  /// Dotted.
+  std::string name;
+
+  /// For a library model.
+  bool is_model = false;
+  const ModelIndex* index = nullptr;
+  /// Set where the model's package fixes the dialect.
+  std::optional<Library> library;
+  /// Whether an exception that it raises is a tensor problem, as those of the stdlib are not.
+  bool is_tensor_library = false;
+  /// Names that were looked up before: those that fell through to the builtins, and those missing.
+  Namespace outer_names;
+
+  /// For the user's source. A package has a folder, and perhaps no file.
+  std::string file;
+  std::string folder;
+  bool is_loaded = false;
+  const SourceFile* source = nullptr;
+  /// What `from m import *` named, latest last.
+  Values star_imports;
+};
+
+/// A name bound by an import of the user's code, which is read when the name is first used.
+struct LazyImport final : Object {
+  static constexpr ObjectKind kKind = ObjectKind::LazyImport;
+  LazyImport(Value module, Name member)
+      : Object(kKind), module(std::move(module)), member(member) {}
+
+  const Value module;
+  const Name member;
+  bool is_resolving = false;
+};
+
+/// The variables of one run of a Code. Closures and suspended generators keep it alive.
+struct Frame final : Object {
+  static constexpr ObjectKind kKind = ObjectKind::Frame;
+  Frame(const Code& code, Ref<Frame> parent, Ref<Module> module)
+      : Object(kKind),
+        code(code),
+        parent(std::move(parent)),
+        module(std::move(module)),
+        slots(code.slots.size()) {}
+
+  Ref<Object> snapshot() const override;
+  void swap_state(Object& other) override;
+  void join_state(const Object& other, Joiner& joiner) override;
+
+  const Code& code;
+  const Ref<Frame> parent;
+  const Ref<Module> module;
+  Values slots;
+  /// For a class body, once the class exists; `super()` starts after it.
+  Ref<Class> defined_class;
+};
+
+struct Function final : AttributeHolder {
+  static constexpr ObjectKind kKind = ObjectKind::Function;
+  Function(const Code& code, Ref<Frame> parent)
+      : AttributeHolder(kKind), code(code), parent(std::move(parent)) {}
+
+  Ref<Object> snapshot() const override;
+  const Module& module() const { return *parent->module; }
+
+  const Code& code;
+  const Ref<Frame> parent;
+  /// One for each parameter; Unbound where there is none.
+  Values defaults;
+  /// For a derived form such as `add_`, which writes its result into its first argument.
+  bool works_in_place = false;
+};
+
+}  // namespace tsensor

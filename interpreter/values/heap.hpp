@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_set>
+#include <vector>
+
+#include "interpreter/values/value.hpp"
+#include "runtime/call.hpp"
+#include "runtime/symbolic/symbols.hpp"
+
+namespace tsensor {
+
+class World;
+
+/// The objects of one evaluation. It is the thread's current heap while it lives.
+class Heap {
+ public:
+  explicit Heap(Environment& environment);
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+  ~Heap();
+
+  static Heap& current();
+
+  /// Whether any path but the current one is being kept.
+  bool has_other_paths() const { return !worlds_.empty(); }
+  /// Objects made from now on are `made_since` the result.
+  std::uint64_t tick() { return ++clock_; }
+  static bool made_since(const Object& object, std::uint64_t time) {
+    return object.created_ >= time;
+  }
+
+  /// While this lives, work is done as if before every branch: all paths see what it makes.
+  class OutsideBranches {
+   public:
+    explicit OutsideBranches(Heap& heap);
+    OutsideBranches(const OutsideBranches&) = delete;
+    OutsideBranches& operator=(const OutsideBranches&) = delete;
+    ~OutsideBranches();
+
+   private:
+    Heap& heap_;
+    /// Everything newer than this was made here.
+    Ref<Object> marker_;
+    std::vector<World*> worlds_;
+    Assumptions assumptions_;
+  };
+
+ private:
+  friend class Object;
+  friend class World;
+
+  void worlds_changed();
+
+  Environment& environment_;
+  Heap* outer_;
+  Object* newest_ = nullptr;
+  std::uint64_t clock_ = 0;
+  /// When the latest of `worlds_` was saved.
+  std::uint64_t latest_save_ = 0;
+  std::vector<World*> worlds_;
+  /// Frees are queued past a depth, so that a long chain of objects cannot overflow the stack.
+  std::vector<const Object*> dying_;
+  int destroy_depth_ = 0;
+};
+
+/// The state of another path, kept as its difference from the current one: the first write to an
+/// object leaves its old state here. A branch thus costs what its arms write.
+class World {
+ public:
+  /// Saves the current state.
+  World();
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+  ~World();
+
+  /// Makes the saved state current, and saves the current one instead.
+  void swap();
+  /// Makes the current state cover the saved one too. This world is spent afterwards.
+  void merge(Joiner& joiner);
+  /// When the paths parted.
+  std::uint64_t start() const { return start_; }
+
+ private:
+  friend class Heap;
+  friend class Object;
+
+  struct Difference {
+    Ref<Object> object;
+    Ref<Object> state;
+  };
+  void enter();
+  void leave();
+
+  Heap& heap_;
+  std::uint64_t start_;
+  std::uint64_t saved_at_ = 0;
+  std::vector<Difference> differences_;
+  std::unordered_set<const Object*> listed_;
+  Assumptions assumptions_;
+  LibrarySettings settings_;
+};
+
+}  // namespace tsensor
