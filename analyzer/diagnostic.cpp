@@ -1,0 +1,75 @@
+#include "analyzer/diagnostic.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace tsensor {
+
+std::string_view name_of(Severity severity) {
+  switch (severity) {
+    case Severity::Error:
+      return "error";
+    case Severity::Warning:
+      return "warning";
+    case Severity::Note:
+      break;
+  }
+  return "note";
+}
+
+std::optional<Severity> parse_severity(std::string_view name) {
+  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
+    if (name_of(severity) == name) return severity;
+  }
+  return std::nullopt;
+}
+
+Location Location::of(const SourceFile& source, Span span) {
+  const std::string& text = source.text();
+  span.end = std::min(span.end, static_cast<std::uint32_t>(text.size()));
+  span.begin = std::min(span.begin, span.end);
+  while (span.end > span.begin && text[span.end - 1] == '\n') --span.end;
+  const std::size_t first = span.begin == 0 ? 0 : text.rfind('\n', span.begin - 1) + 1;
+  const std::size_t last = std::min(text.find('\n', span.end), text.size());
+  return {.file = source.path(),
+          .span = span,
+          .begin = source.position_of(span.begin),
+          .end = source.position_of(span.end),
+          .lines = text.substr(first, last - first),
+          .lines_offset = static_cast<std::uint32_t>(first)};
+}
+
+Location Location::start_of(std::string path) {
+  return {.file = std::move(path), .begin = {1, 1}, .end = {1, 1}};
+}
+
+TensorSummary TensorSummary::of(const Tensor& tensor) {
+  TensorSummary summary{.dtype = tensor.dtype, .device = tensor.device};
+  const Shape shape = tensor.shape.resolved();
+  if (shape.is_open()) summary.axes.push_back({std::nullopt, "..."});
+  for (const Size size : shape.sizes) summary.axes.push_back({size.known(), size.to_string()});
+  return summary;
+}
+
+std::string TensorSummary::shape_text() const {
+  std::string text = "(";
+  for (const Axis& axis : axes) text += (text.size() > 1 ? ", " : "") + axis.text;
+  return text + (axes.size() == 1 && !is_shape_unknown() ? ",)" : ")");
+}
+
+void sort_and_merge(std::vector<Diagnostic>& diagnostics) {
+  const auto key = [](const Diagnostic& diagnostic) {
+    const Location& at = diagnostic.location;
+    return std::tie(at.file, at.span.begin, at.span.end, diagnostic.code);
+  };
+  std::ranges::stable_sort(diagnostics, {}, key);
+  const auto repeats = std::ranges::unique(diagnostics, {}, key);
+  diagnostics.erase(repeats.begin(), repeats.end());
+}
+
+int count_of(const std::vector<Diagnostic>& diagnostics, Severity severity) {
+  return static_cast<int>(std::ranges::count(diagnostics, severity, &Diagnostic::severity));
+}
+
+}  // namespace tsensor

@@ -1,0 +1,142 @@
+#include "analyzer/driver.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <iterator>
+#include <utility>
+
+#include "analyzer/collector.hpp"
+#include "interpreter/values/tensor_object.hpp"
+
+namespace tsensor {
+namespace {
+
+/// What `auto` mode spends on values unless the user sets limits.
+constexpr std::chrono::seconds kAutoTimeBudget{10};
+constexpr std::size_t kAutoMemoryBudget = std::size_t{1} << 30U;
+
+void append(std::vector<Diagnostic>& diagnostics, std::vector<Diagnostic> more) {
+  std::ranges::move(more, std::back_inserter(diagnostics));
+}
+
+std::vector<SharedSource> parse_entries(const CheckOptions& options) {
+  std::vector<SharedSource> entries;
+  for (const std::string& text : options.entries) {
+    std::string path = entries.empty() ? "<entry>" : fmt::format("<entry {}>", entries.size() + 1);
+    entries.push_back(std::make_shared<const SourceFile>(std::move(path), text));
+  }
+  return entries;
+}
+
+/// Computes the values that `report`, a static one without errors, could not do without.
+Report settle_with_values(const SharedSource& file, CheckOptions options, Report report,
+                          const Inspectors& inspectors) {
+  EvaluatorOptions& limits = options.evaluator;
+  if (!limits.time_limit) limits.time_limit = kAutoTimeBudget;
+  if (limits.memory_limit == SIZE_MAX) limits.memory_limit = kAutoMemoryBudget;
+  Report settled = evaluate(file, options, {.is_dynamic = true, .inspectors = inspectors});
+  const auto limit = std::ranges::find(settled.diagnostics, "limit-exceeded", &Diagnostic::code);
+  if (limit != settled.diagnostics.end()) {
+    limit->severity = Severity::Note;
+    limit->message = "only shapes were checked from here on: " + limit->message;
+    report.diagnostics.push_back(std::move(*limit));
+    return report;
+  }
+  // The static pass also saw the branches not taken and the code that nothing calls.
+  std::erase_if(report.diagnostics, [&](const Diagnostic& diagnostic) {
+    const Location& at = diagnostic.location;
+    return diagnostic.code == "undecided" && settled.tally.has(at.file, at.span);
+  });
+  append(settled.diagnostics, std::move(report.diagnostics));
+  settled.tally.fill_in(report.tally);
+  return settled;
+}
+
+Report check_in_mode(const SharedSource& file, const CheckOptions& options,
+                     const Inspectors& inspectors) {
+  const bool is_dynamic = options.mode == Mode::Dynamic;
+  Report report = evaluate(file, options, {.is_dynamic = is_dynamic, .inspectors = inspectors});
+  if (options.mode != Mode::Auto || !is_script(file->path()) || report.has_errors() ||
+      !report.wants_data) {
+    return report;
+  }
+  return settle_with_values(file, options, std::move(report), inspectors);
+}
+
+}  // namespace
+
+bool is_script(std::string_view path) {
+  return !path.ends_with(".py") && !path.ends_with(".pyi") && !path.ends_with(".ipynb");
+}
+
+std::vector<Diagnostic> syntax_diagnostics(const SourceFile& file) {
+  const bool is_error = is_script(file.path());
+  std::vector<Diagnostic> diagnostics;
+  for (const SyntaxProblem& problem : file.problems()) {
+    diagnostics.push_back({.code = "syntax-error",
+                           .severity = is_error ? Severity::Error : Severity::Warning,
+                           .location = Location::of(file, problem.span),
+                           .message = problem.message});
+    if (!is_error) diagnostics.back().notes.push_back({"the statement was skipped"});
+  }
+  return diagnostics;
+}
+
+std::vector<Variable> tensor_variables(const Evaluator& evaluator) {
+  std::vector<Variable> variables;
+  for (const auto& [name, value] : evaluator.globals()) {
+    if (const Tensor* tensor = tensor_of(value)) {
+      variables.push_back({std::string(name.text()), TensorSummary::of(*tensor)});
+    }
+  }
+  return variables;
+}
+
+Report evaluate(const SharedSource& file, const CheckOptions& options, const Pass& pass) {
+  EvaluatorOptions settings = options.evaluator;
+  settings.is_dynamic = pass.is_dynamic;
+  settings.is_running = pass.is_running;
+  settings.is_script = is_script(file->path());
+  settings.traces = std::ranges::any_of(pass.inspectors, &Inspector::wants_traces);
+  settings.replacement = pass.replacement;
+
+  const std::vector<SharedSource> entries = parse_entries(options);
+  Collector collector(pass.inspectors, options.extra_codes.contains("undecided"));
+  Evaluator evaluator(std::move(settings), collector);
+  for (Inspector* inspector : pass.inspectors) inspector->on_start(evaluator);
+  evaluator.run(file);
+  for (const SharedSource& entry : entries) {
+    if (!(pass.is_dynamic && collector.has_failed())) evaluator.run(entry);
+  }
+  std::vector<Variable> variables = tensor_variables(evaluator);
+  if (!pass.is_dynamic) evaluator.run_uncalled();
+
+  Report report = collector.take_report();
+  report.variables = std::move(variables);
+  for (Diagnostic& diagnostic : report.diagnostics) {
+    if (diagnostic.location.file.empty()) diagnostic.location = Location::start_of(file->path());
+  }
+  append(report.diagnostics, syntax_diagnostics(*file));
+  for (const SharedSource& entry : entries) append(report.diagnostics, syntax_diagnostics(*entry));
+  for (Inspector* inspector : pass.inspectors) inspector->on_finish(evaluator, report);
+  return report;
+}
+
+Report check(const SharedSource& file, const CheckOptions& options, const Inspectors& inspectors) {
+  Report report = check_in_mode(file, options, inspectors);
+  sort_and_merge(report.diagnostics);
+  return report;
+}
+
+Report run(const SharedSource& file, const CheckOptions& options, const Inspectors& inspectors) {
+  Report report{.diagnostics = syntax_diagnostics(*file)};
+  if (report.has_errors()) return report;
+  report =
+      evaluate(file, options, {.is_dynamic = true, .is_running = true, .inspectors = inspectors});
+  sort_and_merge(report.diagnostics);
+  return report;
+}
+
+}  // namespace tsensor

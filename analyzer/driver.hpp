@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzer/report.hpp"
+#include "interpreter/evaluator.hpp"
+
+/// Decides what to evaluate, and in which mode. Call these on a thread whose stack holds
+/// `Evaluator::kStackBytes`.
+namespace tsensor {
+
+enum class Mode : std::uint8_t { Auto, Static, Dynamic };
+
+struct CheckOptions {
+  Mode mode = Mode::Auto;
+  /// Passed on to each evaluation; the driver sets the fields that describe the pass.
+  EvaluatorOptions evaluator;
+  /// Statements to run in the file's globals after the file itself.
+  std::vector<std::string> entries;
+  /// The codes that are off by default and were asked for.
+  std::set<std::string, std::less<>> extra_codes;
+};
+
+/// Sees an evaluation beside the driver, and may add to its report.
+class Inspector : public Observer {
+ public:
+  /// Whether `on_value` and `on_primitive` are needed, which slows evaluation.
+  virtual bool wants_traces() const { return false; }
+  /// `check` may evaluate a file twice, and each evaluation starts with this call.
+  virtual void on_start(Evaluator& /*evaluator*/) {}
+  void on_failure(const Failure& /*failure*/) override {}
+  /// Called for the first failure at each expression, while its values are still valid.
+  virtual void on_diagnostic(const Failure& /*failure*/, Diagnostic& /*diagnostic*/) {}
+  /// Called before the evaluator is destroyed.
+  virtual void on_finish(Evaluator& /*evaluator*/, Report& /*report*/) {}
+};
+
+using Inspectors = std::vector<Inspector*>;
+
+struct Pass {
+  bool is_dynamic = false;
+  /// See `EvaluatorOptions::is_running`.
+  bool is_running = false;
+  std::optional<Replacement> replacement;
+  Inspectors inspectors;
+};
+
+/// Whether the file at `path` is a `.tx` script rather than Python.
+bool is_script(std::string_view path);
+std::vector<Diagnostic> syntax_diagnostics(const SourceFile& file);
+std::vector<Variable> tensor_variables(const Evaluator& evaluator);
+
+/// Evaluates a file once, then its entries, then in a static pass what nothing has called.
+Report evaluate(const SharedSource& file, const CheckOptions& options, const Pass& pass);
+/// Everything that `tsensor check` finds in one file.
+Report check(const SharedSource& file, const CheckOptions& options,
+             const Inspectors& inspectors = {});
+/// Evaluates a file with real values. What it prints reaches the inspectors' `on_output`.
+Report run(const SharedSource& file, const CheckOptions& options, const Inspectors& inspectors);
+
+}  // namespace tsensor

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analyzer/diagnostic.hpp"
+
+namespace tsensor {
+
+/// The operations and assertions that were reached, counted once for each source expression. One
+/// is proved only if every evaluation of it was.
+class Tally {
+ public:
+  void add(const std::string& file, Span span, bool is_proved);
+  void merge(const Tally& other);
+  /// Adds only the expressions that this tally lacks.
+  void fill_in(const Tally& other);
+  bool has(const std::string& file, Span span) const;
+  int proved() const { return count(true); }
+  int undecided() const { return count(false); }
+
+ private:
+  int count(bool is_proved) const;
+
+  std::map<std::string, std::map<std::uint64_t, bool>> files_;
+};
+
+struct Variable {
+  std::string name;
+  TensorSummary tensor;
+};
+
+/// All that came of checking one file, or several.
+struct Report {
+  std::vector<Diagnostic> diagnostics;
+  Tally tally;
+  /// The top-level names that end up holding a dense tensor.
+  std::vector<Variable> variables;
+  /// Whether computing values might settle something that is undecided.
+  bool wants_data = false;
+  int files = 1;
+
+  bool has_errors() const { return count_of(diagnostics, Severity::Error) > 0; }
+};
+
+}  // namespace tsensor
