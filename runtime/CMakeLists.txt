@@ -1,2 +1,22 @@
-tsensor_layer(tsensor_runtime)
-target_link_libraries(tsensor_runtime PRIVATE Eigen3::Eigen)
+tsensor_layer(tsensor_runtime EXCLUDE "kernels/vector_loops\\.cpp$")
+target_link_libraries(tsensor_runtime PRIVATE Eigen3::Eigen PUBLIC Threads::Threads)
+
+# Builds the vector loops for one instruction set, given its compiler flags.
+function(tsensor_kernels isa)
+  set(name tsensor_kernels_${isa})
+  add_library(${name} OBJECT kernels/vector_loops.cpp)
+  target_link_libraries(${name} PRIVATE tsensor_options Eigen3::Eigen)
+  target_compile_definitions(${name} PRIVATE TSENSOR_ISA=${isa} TSENSOR_ISA_NAME="${isa}"
+                             Eigen=Eigen_${isa} EIGEN_NO_DEBUG)
+  target_compile_options(${name} PRIVATE -O2 -fopenmp-simd -fno-math-errno -fno-trapping-math
+                         -Wno-ignored-attributes ${ARGN})
+  target_sources(tsensor_runtime INTERFACE $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+# The baseline comes first: the linker keeps the first copy of a standard-library function.
+tsensor_kernels(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  tsensor_kernels(avx2 -mavx2 -mfma)
+  set_source_files_properties(kernels/kernels.cpp PROPERTIES
+                              COMPILE_DEFINITIONS TSENSOR_HAS_AVX2_KERNELS)
+endif()

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+/// The floating-point inner loops, which are built once for each instruction set.
+namespace tsensor::kernels {
+
+/// A matrix in memory. One of the two strides is 1.
+template <typename T>
+struct Matrix {
+  const T* data;
+  std::int64_t row_stride;
+  std::int64_t column_stride = 1;
+};
+
+/// `out = left @ right`, where `left` is rows x depth and `right` is depth x columns.
+template <typename T>
+struct Product {
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t depth;
+  Matrix<T> left;
+  Matrix<T> right;
+  T* out;
+  std::int64_t out_row_stride;
+  /// Whether to add to what `out` holds.
+  bool accumulates = false;
+};
+
+/// The elementwise functions that have a vector loop. Comparisons give 0 or 1.
+enum class Map : std::uint8_t {
+  None,
+  Negative,
+  Absolute,
+  Square,
+  Sqrt,
+  Exp,
+  Log,
+  Tanh,
+  Sigmoid,
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Maximum,
+  Minimum,
+  Less,
+  LessEqual,
+  Greater,
+  GreaterEqual,
+  Equal,
+  NotEqual,
+};
+
+/// Loops over contiguous elements, on the calling thread. An output may be one of the inputs.
+template <typename T>
+struct Loops {
+  /// A function of one argument ignores `right`.
+  void (*map)(Map function, const T* left, const T* right, T* out, std::int64_t count);
+  /// Takes Add, Maximum or Minimum, and at least one element.
+  T (*fold)(Map function, const T* values, std::int64_t count);
+  void (*softmax)(const T* values, T* out, std::int64_t count, bool logarithm);
+  void (*multiply)(const Product<T>& product);
+  /// `out[i * out_stride + j] = values[j * stride + i]`. Moves bits, so it serves integers too.
+  void (*transpose)(const T* values, std::int64_t stride, T* out, std::int64_t out_stride,
+                    std::int64_t rows, std::int64_t columns);
+};
+
+struct Build {
+  const char* name;
+  Loops<float> single;
+  Loops<double> twice;
+
+  template <typename T>
+  const Loops<T>& loops() const {
+    if constexpr (std::is_same_v<T, float>) {
+      return single;
+    } else {
+      return twice;
+    }
+  }
+};
+
+/// The builds that this processor can run, slowest first.
+std::span<const Build* const> available_builds();
+/// The one that `TSENSOR_KERNELS` names, or else the fastest.
+const Build& active_build();
+
+template <typename T>
+const Loops<T>& loops() {
+  return active_build().loops<T>();
+}
+
+/// Computes a product, on several threads if it is large.
+void gemm(const Product<float>& product);
+void gemm(const Product<double>& product);
+
+}  // namespace tsensor::kernels

@@ -1,0 +1,226 @@
+// Compiled once for each instruction set. The build renames the namespace `Eigen` and sets
+// TSENSOR_ISA, so that the linker cannot mix the copies of an inline function.
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "runtime/kernels/kernels.hpp"
+
+namespace tsensor::kernels::TSENSOR_ISA {
+namespace {
+
+template <typename T>
+using Input = Eigen::Map<const Eigen::Array<T, Eigen::Dynamic, 1>>;
+template <typename T>
+using Output = Eigen::Map<Eigen::Array<T, Eigen::Dynamic, 1>>;
+
+/// Functions that take several passes work on pieces that stay in the first-level cache.
+constexpr std::int64_t kPiece = 1024;
+
+/// For what Eigen 3.4 leaves scalar (comparisons, selection) or approximates (sqrt).
+template <typename T, typename Function>
+void each(const T* left, const T* right, T* out, std::int64_t count, Function function) {
+#pragma omp simd
+  for (std::int64_t i = 0; i < count; ++i) out[i] = function(left[i], right[i]);
+}
+
+/// Eigen clamps the argument, so its exp never reaches 0; masked softmax needs it to.
+template <typename T>
+void exp_piece(const T* values, T* out, std::int64_t count) {
+  constexpr T kSmallest = std::numeric_limits<T>::min();
+  Output<T>(out, count) = Input<T>(values, count).exp();
+  each(out, out, out, count, [](T y, T) { return y < kSmallest ? T(0) : y; });
+}
+
+void tanh_piece(const float* values, float* out, std::int64_t count) {
+  Output<float>(out, count) = Input<float>(values, count).tanh();
+}
+
+/// Eigen has no vector tanh for doubles. Near 0, where 1 - exp cancels, this uses a convergent of
+/// Lambert's continued fraction.
+void tanh_piece(const double* values, double* out, std::int64_t count) {
+  double decay[kPiece];
+  each(values, values, decay, count, [](double x, double) {
+    const double magnitude = std::abs(x);
+    return magnitude > 20 ? -40 : -2 * magnitude;
+  });
+  Output<double>(decay, count) = Input<double>(decay, count).exp();
+  each(values, decay, out, count, [](double x, double e) {
+    const double s = x * x;
+    const bool is_small = s < 0.0625;
+    const double above = x * (135135 + s * (17325 + s * (378 + s)));
+    const double below = 135135 + s * (62370 + s * (3150 + s * 28));
+    return (is_small ? above : std::copysign(1 - e, x)) / (is_small ? below : 1 + e);
+  });
+}
+
+template <typename T>
+void map_piece(Map function, const T* left, const T* right, T* out, std::int64_t count) {
+  const Input<T> x(left, count);
+  const Input<T> y(right, count);
+  Output<T> result(out, count);
+  const auto apply = [&](auto scalar) { each(left, right, out, count, scalar); };
+  switch (function) {
+    case Map::None:
+      return;
+    case Map::Negative:
+      return apply([](T a, T) { return -a; });
+    case Map::Absolute:
+      result = x.abs();
+      return;
+    case Map::Square:
+      result = x.square();
+      return;
+    case Map::Sqrt:
+      return apply([](T a, T) { return std::sqrt(a); });
+    case Map::Exp:
+      return exp_piece(left, out, count);
+    case Map::Log:
+      result = x.log();
+      return;
+    case Map::Tanh:
+      return tanh_piece(left, out, count);
+    case Map::Sigmoid:
+      result = (T(1) + (-x).exp()).inverse();
+      return;
+    case Map::Add:
+      result = x + y;
+      return;
+    case Map::Subtract:
+      result = x - y;
+      return;
+    case Map::Multiply:
+      result = x * y;
+      return;
+    case Map::Divide:
+      result = x / y;
+      return;
+    case Map::Maximum:
+      return apply([](T a, T b) { return a > b || std::isnan(a) ? a : b; });
+    case Map::Minimum:
+      return apply([](T a, T b) { return a < b || std::isnan(a) ? a : b; });
+    case Map::Less:
+      return apply([](T a, T b) { return a < b ? T(1) : T(0); });
+    case Map::LessEqual:
+      return apply([](T a, T b) { return a <= b ? T(1) : T(0); });
+    case Map::Greater:
+      return apply([](T a, T b) { return a > b ? T(1) : T(0); });
+    case Map::GreaterEqual:
+      return apply([](T a, T b) { return a >= b ? T(1) : T(0); });
+    case Map::Equal:
+      return apply([](T a, T b) { return a == b ? T(1) : T(0); });
+    case Map::NotEqual:
+      return apply([](T a, T b) { return a != b ? T(1) : T(0); });
+  }
+}
+
+template <typename T>
+void map(Map function, const T* left, const T* right, T* out, std::int64_t count) {
+  if (function < Map::Add) right = left;
+  for (std::int64_t i = 0; i < count; i += kPiece)
+    map_piece(function, left + i, right + i, out + i, std::min(kPiece, count - i));
+}
+
+/// Pairwise, so that the rounding error grows with the logarithm of the count.
+template <typename T>
+T sum(const T* values, std::int64_t count) {
+  if (count <= kPiece) return Input<T>(values, count).sum();
+  const std::int64_t half = (count / kPiece + 1) / 2 * kPiece;
+  return sum(values, half) + sum(values + half, count - half);
+}
+
+template <typename T>
+T fold(Map function, const T* values, std::int64_t count) {
+  if (function == Map::Add) return sum(values, count);
+  T best = values[0];
+  for (std::int64_t i = 0; i < count; i += kPiece) {
+    const Input<T> piece(values + i, std::min(kPiece, count - i));
+    // A sum is the quickest test for NaN, but opposite infinities also trip it.
+    if (std::isnan(sum(piece.data(), piece.size())) && piece.hasNaN())
+      return std::numeric_limits<T>::quiet_NaN();
+    best = function == Map::Maximum ? std::max(best, piece.maxCoeff())
+                                    : std::min(best, piece.minCoeff());
+  }
+  return best;
+}
+
+template <typename T>
+void softmax(const T* values, T* out, std::int64_t count, bool logarithm) {
+  Output<T> result(out, count);
+  result = Input<T>(values, count) - Input<T>(values, count).maxCoeff();
+  T total = 0;
+  for (std::int64_t i = 0; i < count; i += kPiece) {
+    T scratch[kPiece];
+    T* powers = logarithm ? scratch : out + i;
+    const std::int64_t length = std::min(kPiece, count - i);
+    exp_piece(out + i, powers, length);
+    total += sum(powers, length);
+  }
+  if (logarithm) {
+    result -= std::log(total);
+  } else {
+    result *= T(1) / total;
+  }
+}
+
+template <typename T, int Order>
+using Dense = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Order>;
+
+/// Calls `use` with an Eigen view in the matrix's own storage order.
+template <typename T, typename Use>
+void with_view(const Matrix<T>& matrix, std::int64_t rows, std::int64_t columns, const Use& use) {
+  using Stride = Eigen::OuterStride<>;
+  if (matrix.column_stride == 1) {
+    use(Eigen::Map<const Dense<T, Eigen::RowMajor>, 0, Stride>(matrix.data, rows, columns,
+                                                               Stride(matrix.row_stride)));
+  } else {
+    use(Eigen::Map<const Dense<T, Eigen::ColMajor>, 0, Stride>(matrix.data, rows, columns,
+                                                               Stride(matrix.column_stride)));
+  }
+}
+
+template <typename T>
+void multiply(const Product<T>& product) {
+  if (!product.accumulates)
+    for (std::int64_t row = 0; row < product.rows; ++row)
+      std::fill_n(product.out + row * product.out_row_stride, product.columns, T(0));
+  Eigen::Map<Dense<T, Eigen::RowMajor>, 0, Eigen::OuterStride<>> out(
+      product.out, product.rows, product.columns, Eigen::OuterStride<>(product.out_row_stride));
+  with_view(product.left, product.rows, product.depth, [&](const auto& left) {
+    with_view(product.right, product.depth, product.columns,
+              [&](const auto& right) { out.noalias() += left * right; });
+  });
+}
+
+template <typename T>
+void transpose(const T* values, std::int64_t stride, T* out, std::int64_t out_stride,
+               std::int64_t rows, std::int64_t columns) {
+  using Packet = typename Eigen::internal::packet_traits<T>::type;
+  constexpr int kWidth = Eigen::internal::packet_traits<T>::size;
+  const std::int64_t whole_rows = rows / kWidth * kWidth;
+  const std::int64_t whole_columns = columns / kWidth * kWidth;
+  for (std::int64_t i = 0; i < whole_rows; i += kWidth) {
+    for (std::int64_t j = 0; j < whole_columns; j += kWidth) {
+      Eigen::internal::PacketBlock<Packet, kWidth> tile;
+      for (int k = 0; k < kWidth; ++k)
+        tile.packet[k] = Eigen::internal::ploadu<Packet>(values + (j + k) * stride + i);
+      Eigen::internal::ptranspose(tile);
+      for (int k = 0; k < kWidth; ++k)
+        Eigen::internal::pstoreu(out + (i + k) * out_stride + j, tile.packet[k]);
+    }
+  }
+  for (std::int64_t i = 0; i < rows; ++i)
+    for (std::int64_t j = i < whole_rows ? whole_columns : 0; j < columns; ++j)
+      std::memcpy(out + i * out_stride + j, values + j * stride + i, sizeof(T));
+}
+
+template <typename T>
+constexpr Loops<T> kLoops{map<T>, fold<T>, softmax<T>, multiply<T>, transpose<T>};
+
+}  // namespace
+
+extern const Build kBuild{TSENSOR_ISA_NAME, kLoops<float>, kLoops<double>};
+
+}  // namespace tsensor::kernels::TSENSOR_ISA
