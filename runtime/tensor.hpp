@@ -61,6 +61,8 @@ struct Tensor {
   /// Null when the values are unknown. A tensor with storage has a concrete shape and strides.
   /// A string element is an int64 from `intern_text`.
   std::shared_ptr<Storage> storage;
+  /// For a view at an unknown place, such as `x[i]`: the storage that a write must forget.
+  std::shared_ptr<Storage> aliased;
 
   /// Unknown in shape, dtype, device and strides.
   static Tensor unknown(Library library);
