@@ -1,0 +1,254 @@
+// Elementwise functions, selection and closeness.
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <cstddef>
+#include <string>
+
+#include "runtime/kernels/elements.hpp"
+#include "runtime/kernels/parallel.hpp"
+#include "runtime/literal.hpp"
+#include "runtime/op.hpp"
+#include "runtime/ops/basic.hpp"
+#include "runtime/ops/functions.hpp"
+#include "runtime/promotion.hpp"
+
+namespace tsensor::ops {
+namespace {
+
+using kernels::Line;
+using kernels::Walk;
+
+/// Presents pieces of strided lines as contiguous elements of one dtype.
+class Staging {
+ public:
+  static constexpr std::int64_t kBytes = 8192;
+
+  static bool is_needed(const Line& line, DType dtype) {
+    return line.dtype != dtype || line.step != 1;
+  }
+
+  const std::byte* read(const Line& line, DType dtype, std::int64_t count) {
+    if (!is_needed(line, dtype)) return line.data;
+    // A broadcast operand brings the same piece again and again.
+    if (line.data != held_ || count > held_count_) {
+      kernels::convert(line, {buffer_, dtype}, count);
+      held_ = line.data;
+      held_count_ = count;
+    }
+    return buffer_;
+  }
+  std::byte* buffer() { return buffer_; }
+
+ private:
+  alignas(64) std::byte buffer_[kBytes];
+  const std::byte* held_ = nullptr;
+  std::int64_t held_count_ = 0;
+};
+
+/// Fills the first of `tensors` with `compute(operands, out, count)`, which sees contiguous
+/// elements of `dtype`.
+template <typename Compute>
+void map_elements(const Inputs& tensors, DType dtype, const Compute& compute) {
+  const Walk walk(tensors);
+  const auto count = static_cast<std::size_t>(tensors.end() - tensors.begin());
+  const auto longest = Staging::kBytes / static_cast<std::int64_t>(item_size(dtype));
+  kernels::parallel_for(walk.element_count(), kernels::grain_for(0), [&](auto begin, auto end) {
+    Staging staging[Walk::kMaxTensors];
+    walk.over(begin, end, longest, [&](const Walk::Lines& lines, std::int64_t length) {
+      const std::byte* operands[Walk::kMaxTensors - 1] = {};
+      for (std::size_t i = 1; i < count; ++i)
+        operands[i - 1] = staging[i].read(lines[i], dtype, length);
+      if (!Staging::is_needed(lines[0], dtype)) return compute(operands, lines[0].data, length);
+      compute(operands, staging[0].buffer(), length);
+      kernels::convert({staging[0].buffer(), dtype}, lines[0], length);
+    });
+  });
+}
+
+/// Computes `function` of `inputs`, which have been broadcast to `shape` and promoted to `dtype`.
+Tensor apply(Call& call, const Function& function, const Shape& shape, DType dtype,
+             const Inputs& inputs) {
+  Tensor out = call.shaped(shape, result_dtype(function, dtype), inputs);
+  out.strength = strength_of_result(call, inputs, out.dtype);
+  for (const Tensor* input : inputs)
+    if (!input->has_data()) return out;
+  const BoundFunction bound(function, dtype);
+  if (bound.working_dtype() == DType::Unknown || !call.allocate(out, inputs)) return out;
+  // Operands must be rounded to the promoted dtype even when the loop is more precise.
+  const bool rounds = kinds_of(dtype) >= kFloats && bound.working_dtype() != dtype;
+  Tensors rounded;
+  if (rounds)
+    for (const Tensor* input : inputs)
+      rounded.push_back(input->dtype == dtype ? *input : packed(call, *input, dtype));
+  Inputs tensors{&out};
+  for (const Tensor* input : rounds ? Inputs(rounded) : inputs) tensors.add(*input);
+  map_elements(tensors, bound.working_dtype(),
+               [&](const std::byte* const* operands, std::byte* result, std::int64_t count) {
+                 bound(operands[0], operands[1], result, count);
+               });
+  return out;
+}
+
+Tensor on_strings(Call& call, const Function& function, const Shape& shape, const Inputs& inputs) {
+  const Tensor& left = **inputs.begin();
+  const Tensor& right = **(inputs.end() - 1);
+  const bool tests_equality = function.name == "equal" || function.name == "not_equal";
+  if (tests_equality && left.dtype == right.dtype)
+    return apply(call, function, shape, DType::String, inputs);
+  if (tests_equality) return call.shaped(shape, DType::Bool, inputs);
+  const bool is_arithmetic = function.typing != Typing::Predicate;
+  const DType other = left.dtype == DType::String ? right.dtype : left.dtype;
+  if (is_arithmetic && kinds_of(other) >= kFloats)
+    call.fail(Fault::InvalidType, "{} is not defined for a string and {}", function.name, other);
+  if (function.typing == Typing::Inexact)
+    call.fail(Fault::InvalidType, "{} is not defined for strings", function.name);
+  call.leave_undecided();
+  return call.shaped(shape, is_arithmetic ? DType::Unknown : DType::Bool, inputs);
+}
+
+template <typename Predicate>
+bool any_integer(Call& call, const Tensor& x, const Predicate& predicate) {
+  Tensor plain = call.shaped(x.shape, DType::Int64, {&x});
+  if (!call.allocate(plain, {&x})) return false;
+  copy_elements(x, plain);
+  const std::int64_t* values = plain.data<std::int64_t>();
+  return std::any_of(values, values + x.shape.element_count().number(), predicate);
+}
+
+/// The failures of integer arithmetic that depend on values.
+void check_integer_operands(Call& call, const Function& function, const Shape& shape, DType dtype,
+                            const Tensor& left, const Tensor& right) {
+  const Library library = call.dialect().library;
+  const std::string_view name = function.name;
+  if (library == Library::NumPy && function.typing != Typing::Predicate)
+    for (const Tensor* operand : {&left, &right})
+      if (operand->strength == Strength::PythonScalar && operand->has_data())
+        require_in_range(operand->integer_at(0), dtype);
+  if (!right.has_data() || shape.element_count().is(0)) return;
+  if (name == "power" && kind_of(right.dtype) == DTypeKind::Signed &&
+      (library == Library::NumPy || right.strength == Strength::PythonScalar) &&
+      any_integer(call, right, [](std::int64_t exponent) { return exponent < 0; }))
+    call.fail(Fault::InvalidArgument, "cannot raise integers to a negative integer power");
+  if (library == Library::Torch && left.device == Device::Cpu &&
+      (name == "floor_divide" || name == "remainder" || name == "fmod") &&
+      any_integer(call, right, [](std::int64_t divisor) { return divisor == 0; }))
+    call.fail(Fault::InvalidArgument, "cannot divide integers by zero");
+}
+
+/// The cheaper function that `x ** exponent` equals, if any.
+const Function* shortcut_for_power(DType dtype, const Tensor& x, const Tensor& exponent) {
+  if (!is_float(dtype) || x.dtype != dtype || exponent.strength != Strength::PythonScalar ||
+      !exponent.has_data())
+    return nullptr;
+  const double value = exponent.real_at(0);
+  return value == 2 ? &unary_function("square") : value == 0.5 ? &unary_function("sqrt") : nullptr;
+}
+
+Tensor where(Call& call, const Tensor& condition, const Tensor& yes, const Tensor& no) {
+  const bool needs_booleans =
+      call.dialect().library == Library::Torch || call.dialect().library == Library::TensorFlow;
+  if (needs_booleans && condition.dtype > DType::UInt8)
+    call.fail(Fault::DtypeMismatch, "the condition must be bool, not {}", condition.dtype);
+  const Shape shape = call.broadcast(call.broadcast(condition.shape, yes.shape), no.shape);
+  const Inputs inputs{&condition, &yes, &no};
+  Tensor out = call.shaped(shape, call.promote({&yes, &no}), inputs);
+  out.strength = strength_of_result(call, {&yes, &no}, out.dtype);
+  const bool mixes_text = (yes.dtype == DType::String) != (no.dtype == DType::String);
+  if (mixes_text || !call.allocate(out, inputs)) return out;
+  const Tensor mask = packed(call, condition, DType::Bool);
+  const DType dtype = kernels::compute_dtype(out.dtype);
+  const auto choose = [&]<typename T>(T) {
+    map_elements({&out, &mask, &yes, &no}, dtype,
+                 [](const std::byte* const* operands, std::byte* result, std::int64_t count) {
+                   const auto at = [&](int operand) {
+                     return reinterpret_cast<const T*>(operands[operand]);
+                   };
+                   for (std::int64_t i = 0; i < count; ++i)
+                     reinterpret_cast<T*>(result)[i] = at(at(0)[i] != T(0) ? 1 : 2)[i];
+                 });
+  };
+  if (dtype == DType::Float32) {
+    choose(float{});
+  } else if (dtype == DType::Float64) {
+    choose(double{});
+  } else if (dtype == DType::Complex128) {
+    choose(std::complex<double>{});
+  } else {
+    choose(std::int64_t{});
+  }
+  return out;
+}
+
+Tensor isclose(Call& call, const Tensor& left, const Tensor& right, const Tensor& relative,
+               const Tensor& absolute, bool equal_nan) {
+  using Complex = std::complex<double>;
+  const Shape shape = call.broadcast(left.shape, right.shape);
+  if (left.dtype == DType::String || right.dtype == DType::String) throw CannotTell{};
+  const Tensor size = unary(call, "absolute", cast(call, right, DType::Complex128));
+  const Tensor tolerance = binary(call, "add", absolute, binary(call, "multiply", relative, size));
+  const Inputs inputs{&left, &right, &tolerance};
+  return call.result(call.broadcast(shape, tolerance.shape), DType::Bool, inputs, [&](Tensor& out) {
+    map_elements({&out, &left, &right, &tolerance}, DType::Complex128,
+                 [&](const std::byte* const* operands, std::byte* result, std::int64_t count) {
+                   for (std::int64_t i = 0; i < count; ++i) {
+                     const Complex a = reinterpret_cast<const Complex*>(operands[0])[i];
+                     const Complex b = reinterpret_cast<const Complex*>(operands[1])[i];
+                     const double allowed = reinterpret_cast<const Complex*>(operands[2])[i].real();
+                     const double distance = std::abs(a - b);
+                     const bool both_nan = std::isnan(std::abs(a)) && std::isnan(std::abs(b));
+                     reinterpret_cast<Complex*>(result)[i] =
+                         a == b || (std::isfinite(distance) && distance <= allowed) ||
+                         (equal_nan && both_nan);
+                   }
+                 });
+  });
+}
+
+Tensor unary_op(Call& call, const std::string& name, const Tensor& x) {
+  return unary(call, name, x);
+}
+
+Tensor binary_op(Call& call, const std::string& name, const Tensor& left, const Tensor& right) {
+  return binary(call, name, left, right);
+}
+
+constexpr Op kOps[] = {
+    declare<unary_op>("unary", "unary(name, x): a function of each element, by NumPy's name."),
+    declare<binary_op>("binary",
+                       "binary(name, a, b): a function of each pair of elements, by NumPy's name, "
+                       "with broadcasting and promotion."),
+    declare<where>("where", "where(condition, a, b): a where the condition holds, otherwise b."),
+    declare<isclose>("isclose",
+                     "isclose(a, b, rtol, atol, equal_nan=False): whether |a - b| is at most "
+                     "atol + rtol * |b|."),
+};
+const OpFamily kFamily(kOps);
+
+}  // namespace
+
+Tensor unary(Call& call, std::string_view name, const Tensor& x) {
+  if (name == "invert" && x.dtype == DType::Bool) name = "logical_not";
+  const Function& function = unary_function(name);
+  if (x.dtype == DType::String) return on_strings(call, function, x.shape, {&x});
+  return apply(call, function, x.shape, operand_dtype(call, function, call.promote({&x})), {&x});
+}
+
+Tensor binary(Call& call, std::string_view name, const Tensor& left, const Tensor& right) {
+  const Function& function = binary_function(name);
+  const Inputs inputs{&left, &right};
+  const Shape shape = call.broadcast(left.shape, right.shape);
+  if (left.dtype == DType::String || right.dtype == DType::String)
+    return on_strings(call, function, shape, inputs);
+  if ((left.dtype == DType::Bool || right.dtype == DType::Bool) && name == "subtract" &&
+      call.dialect().library == Library::Torch)
+    call.fail(Fault::DtypeMismatch, "subtract is not defined for bool; ~ inverts a mask");
+  const DType dtype = operand_dtype(call, function, call.promote(inputs));
+  if (is_integer(dtype)) check_integer_operands(call, function, shape, dtype, left, right);
+  if (name == "power")
+    if (const Function* shortcut = shortcut_for_power(dtype, left, right))
+      return apply(call, *shortcut, shape, dtype, {&left});
+  return apply(call, function, shape, dtype, inputs);
+}
+
+}  // namespace tsensor::ops
