@@ -197,9 +197,9 @@ Tensor group_norm(Call& call, const Tensor& x, Size groups, const Parameter& wei
   return out;
 }
 
-/// Without a mean and a variance, those of the batch are used.
 Tensor batch_norm(Call& call, const Tensor& x, const Parameter& mean, const Parameter& variance,
-                  const Parameter& weight, const Parameter& bias, const Datum& epsilon) {
+                  const Parameter& weight, const Parameter& bias, const Datum& epsilon,
+                  bool in_training) {
   Operands operands(call, x, "batch norm");
   const Shape shape = call.require_min_rank(x.shape, 2, "the input of a batch norm");
   const Size channels = channels_of(shape);
@@ -219,8 +219,9 @@ Tensor batch_norm(Call& call, const Tensor& x, const Parameter& mean, const Para
     const std::vector<double> offsets = elements_or(bias, count, 0);
     for (std::int64_t i = 0; i < count; ++i) {
       const Group group{i * length, length, shape[0].number(), count * length};
-      const Moments moments = mean && variance ? Moments{mean->real_at(i), variance->real_at(i)}
-                                               : moments_of(plain.data<T>(), group, true);
+      const Moments moments = !in_training && mean && variance
+                                  ? Moments{mean->real_at(i), variance->real_at(i)}
+                                  : moments_of(plain.data<T>(), group, true);
       standardize(plain.data<T>(), group, moments, real_of(call, epsilon), factors[i], offsets[i],
                   values);
     }
@@ -235,9 +236,10 @@ constexpr Op kOps[] = {
     declare<group_norm>("group_norm",
                         "group_norm(x, groups, weight, bias, epsilon): normalizes each sample's "
                         "groups of channels, which are on axis 1."),
-    declare<batch_norm>("batch_norm",
-                        "batch_norm(x, mean, variance, weight, bias, epsilon): normalizes each "
-                        "channel, by the batch's own statistics if none are given."),
+    declare<batch_norm>(
+        "batch_norm",
+        "batch_norm(x, mean, variance, weight, bias, epsilon, in_training): normalizes each "
+        "channel, by the batch's own statistics in training."),
 };
 const OpFamily kFamily(kOps);
 
