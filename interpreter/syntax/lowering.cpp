@@ -1,0 +1,109 @@
+#include "interpreter/syntax/lowering.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace tsensor::syntax {
+namespace {
+
+/// Bounds the recursion of lowering, and of whatever walks its result.
+constexpr int kMaxTreeDepth = 1000;
+
+}  // namespace
+
+Lowering::Level::Level(Lowering& lowering, Span span)
+    : context_(lowering.context_), saved_(lowering.context_) {
+  lowering.descend(span);
+}
+
+void Lowering::descend(Span span) {
+  if (context_.depth >= kMaxTreeDepth) refuse(span, "the code is nested too deeply");
+  ++context_.depth;
+}
+
+const Code& Lowering::lower_module() {
+  const Code& code = enter(Code::Kind::Module, Name(), {});
+  lower_body(*parse_.module);
+  for (Scope& scope : scopes_) scope.resolve();
+  return code;
+}
+
+void Lowering::refuse(Span span, std::string message) {
+  throw SyntaxProblem{span, std::move(message)};
+}
+
+Span Lowering::between(std::uint32_t begin, std::uint32_t end) const {
+  while (begin < end && parse_.stand_in[begin] == ' ') ++begin;
+  while (begin < end && parse_.stand_in[end - 1] == ' ') --end;
+  return {begin, end};
+}
+
+std::string_view Lowering::tokens_between(std::uint32_t begin, std::uint32_t end) const {
+  const Span span = between(begin, end);
+  return std::string_view(parse_.stand_in).substr(span.begin, span.end - span.begin);
+}
+
+std::string_view Lowering::keep(std::string_view text) {
+  if (text.empty()) return "";
+  char* copy = static_cast<char*>(arena_.memory.allocate(text.size(), 1));
+  std::ranges::copy(text, copy);
+  return {copy, text.size()};
+}
+
+Node* Lowering::make(NodeKind kind, Span span, std::initializer_list<const Node*> children) {
+  return make_from(kind, span, children);
+}
+
+Node* Lowering::make_from(NodeKind kind, Span span, std::span<const Node* const> children) {
+  std::pmr::polymorphic_allocator<> allocator(&arena_.memory);
+  Node* node = allocator.new_object<Node>();
+  node->kind = kind;
+  node->span = span;
+  if (!children.empty()) {
+    const Node** copy = allocator.allocate_object<const Node*>(children.size());
+    std::ranges::copy(children, copy);
+    node->children = {copy, children.size()};
+  }
+  return node;
+}
+
+Name Lowering::plain_name(Span identifier) const {
+  const std::string_view text = file_.text_of(identifier);
+  if (is_reserved_word(text)) refuse(identifier, "'" + std::string(text) + "' cannot stand here");
+  return Name(text);
+}
+
+Name Lowering::mangled_name(Span identifier) const {
+  const std::string_view text = file_.text_of(identifier);
+  if (!text.starts_with("__") || text.ends_with("__")) return plain_name(identifier);
+  const std::string_view owner = context_.scope->class_name().text();
+  const std::size_t first_letter = owner.find_first_not_of('_');
+  if (first_letter == std::string_view::npos) return Name(text);
+  return Name(std::string("_").append(owner.substr(first_letter)).append(text));
+}
+
+Node* Lowering::variable(Name name, Span span) {
+  Node* node = make(NodeKind::Variable, span);
+  node->name = name;
+  context_.scope->use(*node);
+  return node;
+}
+
+Node* Lowering::bound_variable(Span identifier) {
+  const Name name = mangled_name(identifier);
+  context_.scope->bind(name);
+  return variable(name, identifier);
+}
+
+Code& Lowering::enter(Code::Kind kind, Name name, Span header) {
+  Code& code = arena_.codes.emplace_front();
+  code.kind = kind;
+  code.name = name;
+  code.file = &file_;
+  code.header = header;
+  context_.scope = &scopes_.emplace_front(code, context_.scope);
+  context_.in_loop = false;
+  return code;
+}
+
+}  // namespace tsensor::syntax

@@ -1,0 +1,215 @@
+#include "interpreter/syntax/parser.hpp"
+
+#include <tree_sitter/api.h>
+
+#include <algorithm>
+#include <iterator>
+#include <memory>
+#include <utility>
+
+extern "C" const TSLanguage* tree_sitter_python();
+
+namespace tsensor::syntax {
+namespace {
+
+// clang-format off
+constexpr std::string_view kRuleNames[] = {
+  "aliased_import", "argument_list", "as_pattern", "as_pattern_target", "assert_statement",
+  "assignment", "attribute", "augmented_assignment", "await", "binary_operator", "block",
+  "boolean_operator", "break_statement", "call", "case_clause", "case_pattern",
+  "class_definition", "class_pattern", "comparison_operator", "complex_pattern",
+  "concatenated_string", "conditional_expression", "constrained_type", "continue_statement",
+  "decorated_definition", "decorator", "default_parameter", "delete_statement", "dict_pattern",
+  "dictionary", "dictionary_comprehension", "dictionary_splat", "dictionary_splat_pattern",
+  "dotted_name", "elif_clause", "ellipsis", "else_clause", "except_clause", "except_group_clause",
+  "expression_list", "expression_statement", "false", "finally_clause", "float", "for_in_clause",
+  "for_statement", "format_expression", "format_specifier", "function_definition",
+  "future_import_statement", "generator_expression", "generic_type", "global_statement",
+  "identifier", "if_clause", "if_statement", "import_from_statement", "import_prefix",
+  "import_statement", "integer", "interpolation", "keyword_argument", "keyword_pattern",
+  "keyword_separator", "lambda", "lambda_parameters", "list", "list_comprehension",
+  "list_pattern", "list_splat", "list_splat_pattern", "match_statement", "member_type", "module",
+  "named_expression", "none", "nonlocal_statement", "not_operator", "pair", "parameters",
+  "parenthesized_expression", "parenthesized_list_splat", "pass_statement", "pattern_list",
+  "positional_separator", "raise_statement", "relative_import", "return_statement", "set",
+  "set_comprehension", "slice", "splat_pattern", "splat_type", "string", "subscript", "true",
+  "try_statement", "tuple", "tuple_pattern", "type", "type_alias_statement", "type_conversion",
+  "type_parameter", "typed_default_parameter", "typed_parameter", "unary_operator",
+  "union_pattern", "union_type", "while_statement", "wildcard_import", "with_clause", "with_item",
+  "with_statement", "yield",
+};
+// clang-format on
+static_assert(std::size(kRuleNames) == static_cast<std::size_t>(Rule::Wildcard));
+static_assert(std::ranges::is_sorted(kRuleNames));
+
+struct SymbolMeaning {
+  Rule rule = Rule::Other;
+  bool starts_line = false;
+};
+
+std::vector<SymbolMeaning> read_symbols() {
+  const TSLanguage* language = tree_sitter_python();
+  std::vector<SymbolMeaning> meanings(ts_language_symbol_count(language));
+  for (std::size_t symbol = 0; symbol < meanings.size(); ++symbol) {
+    const std::string_view name = ts_language_symbol_name(language, symbol);
+    SymbolMeaning& meaning = meanings[symbol];
+    if (name == "_") meaning.rule = Rule::Wildcard;
+    if (ts_language_symbol_type(language, symbol) != TSSymbolTypeRegular) continue;
+    const auto* found = std::ranges::lower_bound(kRuleNames, name);
+    if (found == std::end(kRuleNames) || *found != name) continue;
+    meaning.rule = static_cast<Rule>(found - std::begin(kRuleNames));
+    const bool is_inner_clause = meaning.rule == Rule::IfClause ||
+                                 meaning.rule == Rule::ForInClause ||
+                                 meaning.rule == Rule::WithClause;
+    meaning.starts_line = name.ends_with("_statement") || name.ends_with("_definition") ||
+                          name == "decorator" || (name.ends_with("_clause") && !is_inner_clause);
+  }
+  return meanings;
+}
+
+using Tree = std::unique_ptr<TSTree, decltype(&ts_tree_delete)>;
+
+Tree run_parser(std::string_view text) {
+  thread_local const auto parser = [] {
+    std::unique_ptr<TSParser, decltype(&ts_parser_delete)> made(ts_parser_new(), ts_parser_delete);
+    ts_parser_set_language(made.get(), tree_sitter_python());
+    return made;
+  }();
+  return {ts_parser_parse_string(parser.get(), nullptr, text.data(), text.size()), ts_tree_delete};
+}
+
+class Cursor {
+ public:
+  explicit Cursor(const Tree& tree) : cursor_(ts_tree_cursor_new(ts_tree_root_node(tree.get()))) {}
+  Cursor(const Cursor&) = delete;
+  Cursor& operator=(const Cursor&) = delete;
+  ~Cursor() { ts_tree_cursor_delete(&cursor_); }
+
+  TSNode node() const { return ts_tree_cursor_current_node(&cursor_); }
+  bool down() { return ts_tree_cursor_goto_first_child(&cursor_); }
+  bool along() { return ts_tree_cursor_goto_next_sibling(&cursor_); }
+  bool up() { return ts_tree_cursor_goto_parent(&cursor_); }
+
+ private:
+  TSTreeCursor cursor_;
+};
+
+/// Whether a string has no fields. The stand-in has no other braces inside strings.
+bool is_one_piece(std::string_view stand_in, Span string) {
+  return stand_in.substr(string.begin, string.end - string.begin).find('{') ==
+         std::string_view::npos;
+}
+
+/// Null if the tree has an error, or if a statement runs on past the end of its line, which the
+/// grammar allows.
+Syntax* read_tree(const Outline& outline, std::pmr::memory_resource& memory) {
+  static const std::vector<SymbolMeaning> meanings = read_symbols();
+  const Tree tree = run_parser(outline.stand_in);
+  Cursor cursor(tree);
+  if (ts_node_has_error(cursor.node())) return nullptr;
+
+  std::pmr::polymorphic_allocator<> allocator(&memory);
+  auto line = outline.lines.begin();
+  Syntax* root = nullptr;
+  std::vector<Syntax**> links{&root};  // Where the next node of each open level goes.
+  do {
+    const TSNode node = cursor.node();
+    const SymbolMeaning meaning = meanings[ts_node_symbol(node)];
+    if (meaning.rule != Rule::Other) {
+      auto* syntax = allocator.new_object<Syntax>(
+          Syntax{meaning.rule, {ts_node_start_byte(node), ts_node_end_byte(node)}});
+      *std::exchange(links.back(), &syntax->next) = syntax;
+      if (meaning.starts_line && line != outline.lines.end() &&
+          line->span.begin == syntax->span.begin) {
+        ++line;
+      }
+      const bool is_plain_string =
+          meaning.rule == Rule::String && is_one_piece(outline.stand_in, syntax->span);
+      if (meaning.rule != Rule::Identifier && !is_plain_string && cursor.down()) {
+        links.push_back(&syntax->first);
+        continue;
+      }
+    }
+    while (links.size() > 1 && !cursor.along()) {
+      cursor.up();
+      links.pop_back();
+    }
+  } while (links.size() > 1);
+  return line == outline.lines.end() ? root : nullptr;
+}
+
+/// What must stand before and after a line to make a whole statement of it.
+std::pair<std::string_view, std::string_view> context_of(const Line& line) {
+  switch (line.head) {
+    case Head::Elif:
+    case Head::Else:
+      return {"if _: _\n", ""};
+    case Head::Except:
+    case Head::Finally:
+      return {"try: _\n", ""};
+    case Head::Try:
+      return {"", "\nfinally: _"};
+    case Head::Decorator:
+      return {"", "\nclass _: _"};
+    case Head::Match:
+      return {"", "\n case _: _"};
+    case Head::Case:
+      return {"match _:\n ", ""};
+    default:
+      return {};
+  }
+}
+
+/// Parses a line alone. The grammar's own recovery may give up on much more than one statement.
+void find_problem(std::string_view stand_in, Line& line) {
+  const auto [before, after] = context_of(line);
+  const bool needs_body = line.opens_block && line.head != Head::Match && line.head != Head::Simple;
+  std::string text(before);
+  text += stand_in.substr(line.span.begin, line.span.end - line.span.begin);
+  text.append(needs_body ? " _" : "").append(after).append("\n");
+  const Tree tree = run_parser(text);
+  Cursor cursor(tree);
+  if (!ts_node_has_error(cursor.node())) return;
+
+  TSNode innermost = cursor.node();
+  for (bool more = cursor.down(); more;) {
+    const bool is_inside = ts_node_has_error(cursor.node());
+    if (is_inside) innermost = cursor.node();
+    more = is_inside ? cursor.down() : cursor.along();
+  }
+  const auto in_line = [&](std::int64_t offset) {
+    return static_cast<std::uint32_t>(std::clamp<std::int64_t>(
+        offset - std::ssize(before) + line.span.begin, line.span.begin, line.span.end));
+  };
+  const std::uint32_t begin = std::min(in_line(ts_node_start_byte(innermost)), line.span.end - 1);
+  line.problem = {{begin, std::max(in_line(ts_node_end_byte(innermost)), begin + 1)},
+                  "invalid syntax"};
+}
+
+}  // namespace
+
+Parse parse(std::string_view text, std::pmr::memory_resource& memory) {
+  Outline outline = scan_lines(text);
+  arrange_lines(text, outline);
+  Parse result;
+  omit_faulty_statements(outline, result.omissions);
+  result.module = read_tree(outline, memory);
+  if (result.module == nullptr) {
+    for (Line& line : outline.lines) find_problem(outline.stand_in, line);
+    omit_faulty_statements(outline, result.omissions);
+    result.module = read_tree(outline, memory);
+  }
+  if (result.module == nullptr) {
+    // Each line parses and the whole does not: the file becomes one faulty statement.
+    for (Line& line : outline.lines) line.statement = 0;
+    outline.lines.front().problem = {outline.lines.front().span, "the file cannot be parsed"};
+    omit_faulty_statements(outline, result.omissions);
+    result.module = read_tree(outline, memory);
+  }
+  std::ranges::stable_sort(result.omissions, {}, [](const Omission& o) { return o.span.begin; });
+  result.stand_in = std::move(outline.stand_in);
+  result.comments = std::move(outline.comments);
+  return result;
+}
+
+}  // namespace tsensor::syntax
