@@ -184,7 +184,14 @@ Tensor python_scalar(Call& call, double number) { return python_scalar(call, Dat
 
 Tensor from_literal(Call& call, const Datum& literal, std::optional<DType> dtype) {
   Literal reader(call);
-  const std::optional<Shape> shape = reader.measure(literal, 0);
+  std::optional<Shape> shape;
+  try {
+    shape = reader.measure(literal, 0);
+  } catch (const OpFailure&) {
+    // The dtype may be NumPy's `object`, which holds anything.
+    if (dtype == DType::Unknown && call.dialect().library == Library::NumPy) throw CannotTell{};
+    throw;
+  }
   Tensor out = call.shaped(shape ? *shape : Shape::unknown(),
                            call.canonical(dtype.value_or(reader.dtype())), {});
   if (!shape) call.leave_undecided();
@@ -192,6 +199,9 @@ Tensor from_literal(Call& call, const Datum& literal, std::optional<DType> dtype
     std::int64_t position = 0;
     reader.write(literal, out, position);
   }
+  const bool is_number = literal.kind >= Kind::Int && literal.kind <= Kind::Complex;
+  if (call.dialect().promotion == Dialect::Promotion::Jax && is_number && !dtype)
+    out.strength = Strength::Weak;
   return out;
 }
 

@@ -124,7 +124,8 @@ Tensor join(const Tensor& left, const Tensor& right) {
   if (!same_strides) joined.strides.clear();
   if (!same_shape || !same_strides || joined.dtype == DType::Unknown ||
       left.storage != right.storage || left.offset != right.offset) {
-    joined.storage = nullptr;
+    if (joined.storage) joined.aliased = std::move(joined.storage);
+    if (!joined.aliased) joined.aliased = right.storage ? right.storage : right.aliased;
     joined.offset = 0;
   }
   return joined;

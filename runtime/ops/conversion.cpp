@@ -25,14 +25,6 @@ Tensor cast_op(Call& call, const Tensor& x, DType dtype) {
   return out;
 }
 
-Tensor literal(Call& call, const Datum& data, std::optional<DType> dtype) {
-  Tensor out = from_literal(call, data, dtype);
-  const bool is_number = data.kind >= Datum::Kind::Int && data.kind <= Datum::Kind::Complex;
-  if (call.dialect().promotion == Dialect::Promotion::Jax && is_number && !dtype)
-    out.strength = Strength::Weak;
-  return out;
-}
-
 Datum shaped(Call& call, std::span<const Datum> arguments) {
   Shape shape;
   DType dtype = DType::Unknown;
@@ -120,7 +112,7 @@ Tensor to_device(Call& call, const Tensor& x, const Datum& name) {
 
 constexpr Op kOps[] = {
     declare<cast_op>("cast", "cast(x, dtype): x as a strong tensor of this library and dtype."),
-    declare<literal>(
+    declare<from_literal>(
         "literal", "literal(data, dtype=None): a new tensor from a number, tensor or nested list."),
     {"shaped", "shaped(shape, dtype, *inputs): a result without data, on the inputs' device.",
      shaped},

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <optional>
 
+#include "runtime/literal.hpp"
 #include "runtime/op.hpp"
 #include "runtime/ops/basic.hpp"
 #include "runtime/ops/structure.hpp"

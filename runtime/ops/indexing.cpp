@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "runtime/literal.hpp"
 #include "runtime/op.hpp"
 #include "runtime/ops/basic.hpp"
 #include "runtime/ops/selection.hpp"

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/literal.hpp"
 #include "runtime/op.hpp"
 #include "runtime/ops/basic.hpp"
 #include "runtime/ops/structure.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "runtime/literal.hpp"
 #include "runtime/ops/basic.hpp"
 #include "runtime/ops/structure.hpp"
 

@@ -72,9 +72,4 @@ Tensor index_along(Call& call, const Tensor& x, std::int64_t axis, const Datum& 
 void combine_into(Call& call, const Tensor& x, const Datum& index, const Tensor& value,
                   std::string_view combine);
 
-// literals.cpp
-
-/// An array-like as a new tensor of `dtype`, or of the dtype that the dialect infers.
-Tensor from_literal(Call& call, const Datum& literal, std::optional<DType> dtype);
-
 }  // namespace tsensor::ops
