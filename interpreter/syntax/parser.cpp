@@ -166,7 +166,7 @@ void find_problem(std::string_view stand_in, Line& line) {
   const bool needs_body = line.opens_block && line.head != Head::Match && line.head != Head::Simple;
   std::string text(before);
   text += stand_in.substr(line.span.begin, line.span.end - line.span.begin);
-  text.append(needs_body ? " _" : "").append(after).append("\n");
+  text.append(needs_body ? " del _" : "").append(after).append("\n");
   const Tree tree = run_parser(text);
   Cursor cursor(tree);
   if (!ts_node_has_error(cursor.node())) return;
