@@ -32,12 +32,26 @@ Location Location::of(const SourceFile& source, Span span) {
   while (span.end > span.begin && text[span.end - 1] == '\n') --span.end;
   const std::size_t first = span.begin == 0 ? 0 : text.rfind('\n', span.begin - 1) + 1;
   const std::size_t last = std::min(text.find('\n', span.end), text.size());
-  return {.file = source.path(),
-          .span = span,
-          .begin = source.position_of(span.begin),
-          .end = source.position_of(span.end),
-          .lines = text.substr(first, last - first),
-          .lines_offset = static_cast<std::uint32_t>(first)};
+  Location location{.file = source.path(),
+                    .span = span,
+                    .begin = source.position_of(span.begin),
+                    .end = source.position_of(span.end),
+                    .lines = text.substr(first, last - first),
+                    .lines_offset = static_cast<std::uint32_t>(first)};
+  const auto next =
+      std::ranges::upper_bound(source.cells, location.begin.line, {}, &CellStart::line);
+  if (next != source.cells.begin()) {
+    const CellStart& start = *(next - 1);
+    location.cell = start.cell;
+    location.begin.line -= start.line - 1;
+    location.end.line -= start.line - 1;
+  }
+  return location;
+}
+
+std::string Location::line_name() const {
+  return "line " + std::to_string(begin.line) +
+         (cell != 0 ? " of cell " + std::to_string(cell) : "");
 }
 
 Location Location::start_of(std::string path) {

@@ -34,6 +34,8 @@ struct Location {
   /// For a problem with a whole file, such as one that cannot be read.
   static Location start_of(std::string path);
 
+  /// `line 3`, or `line 3 of cell 2`: how a message refers to this place.
+  std::string line_name() const;
   std::string_view text() const {
     return std::string_view(lines).substr(span.begin - lines_offset, span.end - span.begin);
   }

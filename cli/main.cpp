@@ -1,1 +1,99 @@
-int main() { return 2; }
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <map>
+#include <string>
+
+#include "cli/commands/command.hpp"
+#include "cli/output/terminal.hpp"
+#include "cli/threads.hpp"
+
+namespace tsensor {
+namespace {
+
+void declare_operands(CLI::App& parser, std::string_view usage, Invocation& invocation) {
+  if (usage.empty()) return;
+  const bool is_optional = usage.starts_with('[');
+  const std::string_view name = usage.substr(is_optional ? 1 : 0);
+  CLI::Option* operands =
+      parser.add_option(std::string(name.substr(0, name.find_first_of(".]"))), invocation.operands);
+  operands->type_name("")->required(!is_optional);
+  if (usage.find("...") == std::string_view::npos) operands->expected(1);
+}
+
+void declare(CLI::App& app, const Command& command, Invocation& invocation) {
+  CLI::App& parser = *app.add_subcommand(std::string(command.name), std::string(command.summary));
+  declare_operands(parser, command.operands, invocation);
+  for (const Option& option : command.options) {
+    const std::string name(option.name);
+    const std::string help(option.help);
+    if (option.value.empty()) {
+      parser.add_flag_callback(
+          name, [&invocation, name] { invocation.options[name]; }, help);
+      continue;
+    }
+    const auto store = [&invocation, name](const CLI::results_t& values) {
+      invocation.options[name] = values;
+      return true;
+    };
+    CLI::Option* parsed = parser.add_option(name, store, help);
+    parsed->type_name(std::string(option.value))
+        ->multi_option_policy(option.repeats ? CLI::MultiOptionPolicy::TakeAll
+                                             : CLI::MultiOptionPolicy::TakeLast);
+    if (!option.choices.empty()) parsed->check(CLI::IsMember(option.choices));
+  }
+}
+
+/// Throws if the first argument is a word that names no command.
+void require_known_command(std::string_view word) {
+  std::vector<std::string_view> names;
+  for (const Command& command : commands()) names.push_back(command.name);
+  if (word.starts_with('-') || std::ranges::count(names, word) != 0) return;
+  if (access(std::string(word).c_str(), F_OK) == 0) {
+    throw UsageError(fmt::format("a command comes first, as in: tsensor check {}", word));
+  }
+  throw UsageError(unknown_word("command", word, names));
+}
+
+int dispatch(int argc, char** argv) {
+  if (argc > 1) require_known_command(argv[1]);
+  CLI::App app("Finds the expression that breaks a tensor program, and the shapes that broke it.",
+               "tsensor");
+  app.set_version_flag("-V,--version", fmt::format("tsensor {}", program_version()));
+  app.require_subcommand(0, 1);
+  Invocation invocation;
+  for (const Command& command : commands()) declare(app, command, invocation);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    throw UsageError(fmt::format("{} (see --help)", error.what()));
+  }
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  if (chosen.empty() && !is_terminal(stdin)) {
+    write(stderr, app.help());
+    return kExitCouldNotCheck;
+  }
+  const std::string name = chosen.empty() ? "repl" : chosen.front()->get_name();
+  const Command& command = *std::ranges::find(commands(), name, &Command::name);
+  int status = kExitCouldNotCheck;
+  run_on_large_stacks(1, [&] { status = command.run(invocation); });
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    throw UsageError("cannot write to standard output");
+  }
+  return status;
+}
+
+}  // namespace
+}  // namespace tsensor
+
+int main(int argc, char** argv) {
+  try {
+    return tsensor::dispatch(argc, argv);
+  } catch (const std::exception& error) {
+    tsensor::write_error(error.what());
+    return tsensor::kExitCouldNotCheck;
+  }
+}

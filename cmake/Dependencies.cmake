@@ -4,6 +4,8 @@ find_package(fmt REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
+pkg_check_modules(LibEdit REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(TreeSitter REQUIRED IMPORTED_TARGET tree-sitter)
 
 include(cmake/PythonGrammar.cmake)

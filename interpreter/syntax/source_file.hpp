@@ -21,6 +21,12 @@ struct SyntaxProblem {
   std::string message;
 };
 
+/// Where a notebook's cell begins in the text made of all its cells. Both start at 1.
+struct CellStart {
+  int cell = 0;
+  int line = 0;
+};
+
 /// A file's text and its lowered tree. Immutable, so threads may share it.
 class SourceFile {
  public:
@@ -45,6 +51,9 @@ class SourceFile {
   const std::vector<SyntaxProblem>& problems() const { return problems_; }
   /// In order, each from its `#`.
   const std::vector<Span>& comments() const { return comments_; }
+
+  /// For a notebook, in order. Set before the file is shared.
+  std::vector<CellStart> cells;
 
   struct Arena;
 

@@ -1,0 +1,155 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <thread>
+
+#include "cli/commands/shared.hpp"
+#include "cli/output/formats.hpp"
+#include "cli/output/progress.hpp"
+#include "cli/project/baseline.hpp"
+#include "cli/project/linter.hpp"
+#include "cli/threads.hpp"
+
+namespace tsensor {
+namespace {
+
+constexpr std::chrono::milliseconds kWatchPeriod{250};
+
+int thread_count(const Invocation& invocation) {
+  const std::optional<std::string> text = invocation.value("--threads");
+  if (!text) return processor_count();
+  int count = 0;
+  const char* const end = text->data() + text->size();
+  if (std::from_chars(text->data(), end, count).ptr != end || count < 1) {
+    throw UsageError(fmt::format("--threads: '{}' is not a positive number", *text));
+  }
+  return count;
+}
+
+class CheckRun {
+ public:
+  explicit CheckRun(const Invocation& invocation)
+      : invocation_(invocation),
+        paths_(invocation.operands),
+        threads_(thread_count(invocation)),
+        workspace_(workspace_options(invocation)) {
+    if (paths_.empty()) paths_ = {invocation.has("--stdin-filename") ? "-" : "."};
+  }
+
+  int once() {
+    const Discovery found = find_files();
+    if (found.files.empty() && !invocation_.has("--force-exclude")) {
+      write(stderr, "warning: no .tx, .py or .ipynb files were found\n");
+    }
+    Report report = check_with_progress(found);
+    const Settings& settings = project_settings();
+    consult_baseline(settings, found, report);
+    write(stdout,
+          render(report, invocation_.value("--format").value_or("text"), Palette::of(stdout)));
+
+    const int status = exit_status(report);
+    if (status == kExitCouldNotCheck) return status;
+    if (invocation_.has("--exit-zero")) return kExitClean;
+    const bool has_warnings = count_of(report.diagnostics, Severity::Warning) > 0;
+    return settings.error_on_warning && has_warnings ? kExitErrorsFound : status;
+  }
+
+  [[noreturn]] void watch() {
+    if (std::ranges::count(paths_, "-") != 0) throw UsageError("cannot watch standard input");
+    while (true) {
+      Stamps seen = stamps();
+      if (is_terminal(stdout)) write(stdout, "\x1b[H\x1b[2J");
+      try {
+        once();
+      } catch (const UsageError& error) {
+        write_error(error.what());
+      }
+      // Imports are known only now; the other files keep their stamps from before the check.
+      seen.merge(stamps());
+      write(stderr, "Watching for changes; Ctrl-C stops.\n");
+      while (stamps() == seen) std::this_thread::sleep_for(kWatchPeriod);
+      workspace_.forget_settings();
+    }
+  }
+
+ private:
+  using Stamps = std::map<std::string, std::optional<FileStamp>>;
+
+  Discovery find_files() {
+    return discover(workspace_, paths_, invocation_.has("--force-exclude"));
+  }
+
+  /// What holds for the run as a whole comes from the configuration of its first path.
+  const Settings& project_settings() {
+    const std::string first = workspace_.name_of(paths_.front());
+    return is_folder(first) ? workspace_.settings_in(first) : workspace_.settings_for(first);
+  }
+
+  Report check_with_progress(const Discovery& found) {
+    ProgressLine progress(found.files.size());
+    return check_files(workspace_, found, threads_,
+                       [&](std::size_t done) { progress.advance(done); });
+  }
+
+  void consult_baseline(const Settings& settings, const Discovery& found, Report& report) {
+    const bool updates = invocation_.has("--update-baseline");
+    if (!settings.baseline) {
+      if (updates) throw UsageError("--update-baseline needs --baseline FILE");
+      return;
+    }
+    if (updates) update_baseline(*settings.baseline, report, found.files);
+    const int known = apply_baseline(*settings.baseline, report);
+    if (known == 0 && !updates) return;
+    write(stderr, fmt::format("{} {} {}.\n", printable(display_path(*settings.baseline)),
+                              updates ? "now lists" : "hides", counted(known, "diagnostic")));
+  }
+
+  Stamps stamps() {
+    Stamps found;
+    try {
+      for (const std::string& path : find_files().files) found[path] = stamp_of(path);
+    } catch (const UsageError&) {
+      // The configuration is wrong, as has been said. It is among the dependencies.
+    }
+    for (const std::string& path : workspace_.dependencies()) found[path] = stamp_of(path);
+    return found;
+  }
+
+  const Invocation& invocation_;
+  std::vector<std::string> paths_;
+  int threads_;
+  Workspace workspace_;
+};
+
+int check_paths(const Invocation& invocation) {
+  CheckRun run(invocation);
+  if (invocation.has("--watch")) run.watch();
+  return run.once();
+}
+
+}  // namespace
+
+Command check_command() {
+  return {"check", "[PATH...]",
+          "Checks files and folders, or - for standard input; by default the current folder",
+          evaluation_options({
+              {"--format", "FORMAT", "How to print what is found", format_names()},
+              mode_option(),
+              {"--show-undecided", "", "Say where the checker lost track, and why"},
+              {"--select", "CODE", "Report only these codes, or ALL", {}, true},
+              {"--extend-select", "CODE", "Report these codes as well", {}, true},
+              {"--ignore", "CODE", "Do not report these codes", {}, true},
+              {"--exclude", "PATTERN", "Skip the files and folders that match", {}, true},
+              {"--force-exclude", "", "Skip excluded files even when they are named"},
+              {"--baseline", "FILE", "Hide the diagnostics that this file lists"},
+              {"--update-baseline", "", "Write all current diagnostics to the baseline"},
+              {"--error-on-warning", "", "Exit with 1 if there are warnings"},
+              {"--exit-zero", "", "Exit with 0 even if there are errors"},
+              {"--watch", "", "Check again whenever a file changes"},
+              {"--threads", "N", "How many files to check at once; by default one a processor"},
+          }),
+          check_paths};
+}
+
+}  // namespace tsensor

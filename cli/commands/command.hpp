@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/usage_error.hpp"
+
+namespace tsensor {
+
+inline constexpr int kExitClean = 0;
+inline constexpr int kExitErrorsFound = 1;
+inline constexpr int kExitCouldNotCheck = 2;
+
+struct Option {
+  /// With its dashes.
+  std::string_view name;
+  /// What the help calls its value; empty for a flag. Shells complete FILE, DIR and CODE.
+  std::string_view value;
+  std::string_view help;
+  std::vector<std::string> choices;
+  bool repeats = false;
+};
+
+/// A command's arguments, once parsed.
+struct Invocation {
+  std::vector<std::string> operands;
+  std::map<std::string, std::vector<std::string>, std::less<>> options;
+
+  bool has(std::string_view option) const { return options.contains(option); }
+  std::vector<std::string> values(std::string_view option) const;
+  std::optional<std::string> value(std::string_view option) const;
+};
+
+/// The parser, the help, the man page and the shell completions are all made from these.
+struct Command {
+  std::string_view name;
+  /// As a usage line has them: `FILE`, `[CODE]`, `[PATH...]`.
+  std::string_view operands;
+  std::string_view summary;
+  std::vector<Option> options;
+  /// Runs on a thread with a large stack, and returns the exit status. May throw UsageError.
+  int (*run)(const Invocation& invocation) = nullptr;
+};
+
+std::span<const Command> commands();
+std::string_view program_version();
+
+/// The options that `workspace_options` reads, then `more`.
+std::vector<Option> evaluation_options(std::vector<Option> more);
+Option mode_option();
+
+Command check_command();
+Command run_command();
+Command explain_command();
+Command repl_command();
+Command lsp_command();
+Command ops_command();
+Command rule_command();
+Command generate_command();
+
+}  // namespace tsensor

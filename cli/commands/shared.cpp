@@ -1,0 +1,77 @@
+#include "cli/commands/shared.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/output/terminal.hpp"
+#include "cli/project/linter.hpp"
+#include "cli/strings.hpp"
+
+namespace tsensor {
+namespace {
+
+std::vector<std::string> listed(const Invocation& invocation, std::string_view option) {
+  std::vector<std::string> items;
+  for (const std::string& value : invocation.values(option)) {
+    for (const std::string_view item : split(value, ',')) items.emplace_back(trimmed(item));
+  }
+  return items;
+}
+
+Codes codes_of(const Invocation& invocation, std::string_view option) {
+  Codes codes;
+  for (const std::string& code : listed(invocation, option)) add_code(codes, code);
+  return codes;
+}
+
+Settings overrides_of(const Invocation& invocation) {
+  Settings settings;
+  if (const auto mode = invocation.value("--mode")) settings.mode = parse_mode(*mode);
+  if (const auto size = invocation.value("--max-memory"))
+    settings.memory_limit = parse_memory(*size);
+  if (const auto time = invocation.value("--timeout")) settings.time_limit = parse_seconds(*time);
+  if (const auto path = invocation.value("--baseline")) settings.baseline = absolute_path(*path);
+  if (invocation.has("--entry")) settings.entries[""] = invocation.values("--entry");
+  for (const std::string& folder : invocation.values("--search-path")) {
+    if (!is_folder(folder)) throw UsageError(fmt::format("--search-path: no folder {}", folder));
+    settings.search_paths.push_back(absolute_path(folder));
+  }
+  Patterns& excluded = settings.exclude.emplace_back(absolute_path("."));
+  for (const std::string& pattern : listed(invocation, "--exclude")) excluded.add(pattern);
+  if (invocation.has("--select")) settings.select = codes_of(invocation, "--select");
+  settings.extend_select = codes_of(invocation, "--extend-select");
+  if (invocation.has("--show-undecided"))
+    settings.extend_select.insert({"undecided", "unmodelled"});
+  settings.ignore = codes_of(invocation, "--ignore");
+  settings.error_on_warning = invocation.has("--error-on-warning");
+  return settings;
+}
+
+}  // namespace
+
+Workspace::Options workspace_options(const Invocation& invocation) {
+  Workspace::Options options{.overrides = overrides_of(invocation),
+                             .configuration = invocation.value("--config"),
+                             .is_isolated = invocation.has("--isolated")};
+  options.stdin_name = invocation.value("--stdin-filename").value_or(options.stdin_name);
+  return options;
+}
+
+Report check_operand(Workspace& workspace, const Invocation& invocation,
+                     const Inspectors& inspectors) {
+  Report report = check_file(workspace, invocation.operands.front(), inspectors);
+  workspace.finish(report);
+  return report;
+}
+
+int exit_status(const Report& report) {
+  if (std::ranges::any_of(report.diagnostics, is_tool_failure, &Diagnostic::code)) {
+    return kExitCouldNotCheck;
+  }
+  return report.has_errors() ? kExitErrorsFound : kExitClean;
+}
+
+void OutputPrinter::on_output(std::string_view text) { write(stdout, text); }
+
+}  // namespace tsensor

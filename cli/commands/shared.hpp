@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cli/commands/command.hpp"
+#include "cli/project/workspace.hpp"
+
+/// What the commands that evaluate files have in common.
+namespace tsensor {
+
+/// Throws UsageError.
+Workspace::Options workspace_options(const Invocation& invocation);
+
+/// Checks the command's one operand, with the user's settings applied to the report.
+Report check_operand(Workspace& workspace, const Invocation& invocation,
+                     const Inspectors& inspectors = {});
+
+int exit_status(const Report& report);
+
+/// Sends what a program prints to standard output.
+class OutputPrinter final : public Inspector {
+ public:
+  void on_output(std::string_view text) override;
+};
+
+}  // namespace tsensor

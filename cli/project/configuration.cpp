@@ -1,0 +1,158 @@
+#include "cli/project/configuration.hpp"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cli/project/files.hpp"
+
+namespace tsensor {
+namespace {
+
+/// Reads one file, and keeps track of the key or value that any complaint is about.
+class Reader {
+ public:
+  explicit Reader(const std::string& path) : folder_(parent_of(absolute_path(path))) {}
+
+  Settings read(const toml::node& root) {
+    for (const auto& [key, value] : table(root)) {
+      at = key.source().begin;
+      const auto* const found = std::ranges::find(kKeys, key.str(), &Key::name);
+      if (found == kKeys.end()) {
+        std::array<std::string_view, kKeys.size()> names;
+        std::ranges::transform(kKeys, names.begin(), &Key::name);
+        throw UsageError(unknown_word("key", key.str(), names));
+      }
+      (this->*found->read)(value);
+    }
+    return std::move(settings_);
+  }
+
+  toml::source_position at{1, 1};
+
+ private:
+  template <typename T>
+  const auto& expect(const toml::node& node, std::string_view kind) {
+    at = node.source().begin;
+    if (!node.is<T>()) throw UsageError(fmt::format("expected {}", kind));
+    return *node.as<T>();
+  }
+  const toml::table& table(const toml::node& node) { return expect<toml::table>(node, "a table"); }
+  const toml::array& list(const toml::node& node) {
+    return expect<toml::array>(node, "a list of strings");
+  }
+  const std::string& text(const toml::node& node) {
+    return expect<std::string>(node, "a string").get();
+  }
+  std::string amount(const toml::node& node) {
+    at = node.source().begin;
+    return node.is_number() ? fmt::format("{}", node.value_or(0.0)) : text(node);
+  }
+  Codes codes(const toml::node& node) {
+    Codes found;
+    for (const toml::node& code : list(node)) add_code(found, text(code));
+    return found;
+  }
+
+  void read_exclude(const toml::node& node) {
+    Patterns& patterns = settings_.exclude.emplace_back(folder_);
+    for (const toml::node& pattern : list(node)) patterns.add(text(pattern));
+  }
+  void read_select(const toml::node& node) { settings_.select = codes(node); }
+  void read_extend_select(const toml::node& node) { settings_.extend_select = codes(node); }
+  void read_ignore(const toml::node& node) { settings_.ignore = codes(node); }
+  void read_per_file_ignores(const toml::node& node) {
+    for (const auto& [pattern, ignored] : table(node)) {
+      settings_.per_file_ignores.emplace_back(Patterns(folder_), codes(ignored));
+      settings_.per_file_ignores.back().first.add(pattern.str());
+    }
+  }
+  void read_severity(const toml::node& node) {
+    constexpr std::array<std::string_view, 3> kNames = {"error", "warning", "note"};
+    for (const auto& [key, name] : table(node)) {
+      at = key.source().begin;
+      Codes named;
+      add_code(named, key.str());
+      const std::optional<Severity> severity = parse_severity(text(name));
+      if (!severity) throw UsageError(unknown_word("severity", text(name), kNames));
+      for (const std::string& code : named) settings_.severities[code] = *severity;
+    }
+  }
+  void read_search_paths(const toml::node& node) {
+    for (const toml::node& path : list(node)) {
+      settings_.search_paths.push_back(join_path(folder_, text(path)));
+    }
+  }
+  void read_entries(const toml::node& node) {
+    for (const auto& [file, calls] : table(node)) {
+      at = file.source().begin;
+      const std::string path = join_path(folder_, file.str());
+      if (!is_regular_file(path)) {
+        throw UsageError(
+            fmt::format("there is no file '{}'; a path here needs quotes", file.str()));
+      }
+      for (const toml::node& call : list(calls)) settings_.entries[path].push_back(text(call));
+    }
+  }
+  void read_mode(const toml::node& node) { settings_.mode = parse_mode(text(node)); }
+  void read_max_memory(const toml::node& node) {
+    settings_.memory_limit = parse_memory(amount(node));
+  }
+  void read_timeout(const toml::node& node) { settings_.time_limit = parse_seconds(amount(node)); }
+  void read_baseline(const toml::node& node) {
+    settings_.baseline = join_path(folder_, text(node));
+  }
+  void read_error_on_warning(const toml::node& node) {
+    settings_.error_on_warning = expect<bool>(node, "true or false").get();
+  }
+
+  struct Key {
+    std::string_view name;
+    void (Reader::*read)(const toml::node&);
+  };
+  static constexpr std::array<Key, 13> kKeys = {{
+      {"baseline", &Reader::read_baseline},
+      {"entries", &Reader::read_entries},
+      {"error-on-warning", &Reader::read_error_on_warning},
+      {"exclude", &Reader::read_exclude},
+      {"extend-select", &Reader::read_extend_select},
+      {"ignore", &Reader::read_ignore},
+      {"max-memory", &Reader::read_max_memory},
+      {"mode", &Reader::read_mode},
+      {"per-file-ignores", &Reader::read_per_file_ignores},
+      {"search-paths", &Reader::read_search_paths},
+      {"select", &Reader::read_select},
+      {"severity", &Reader::read_severity},
+      {"timeout", &Reader::read_timeout},
+  }};
+
+  std::string folder_;
+  Settings settings_;
+};
+
+UsageError located(const std::string& path, toml::source_position at, std::string_view message) {
+  return UsageError(fmt::format("{}:{}:{}: {}", display_path(path), at.line, at.column, message));
+}
+
+}  // namespace
+
+std::optional<Settings> read_configuration(const std::string& path) {
+  const std::string text = read_file(path);
+  const bool is_shared = path.ends_with(kPythonProjectFile);
+  // Another tool's mistakes in a shared file are not ours to stop at.
+  if (is_shared && text.find("tsensor") == std::string::npos) return std::nullopt;
+  Reader reader(path);
+  try {
+    const toml::table document = toml::parse(text);
+    const toml::node* root = is_shared ? document["tool"]["tsensor"].node() : &document;
+    return root != nullptr ? std::optional(reader.read(*root)) : std::nullopt;
+  } catch (const toml::parse_error& error) {
+    throw located(path, error.source().begin, error.description());
+  } catch (const UsageError& error) {
+    throw located(path, reader.at, error.what());
+  }
+}
+
+}  // namespace tsensor

@@ -1,0 +1,119 @@
+#include "cli/project/files.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <system_error>
+
+namespace tsensor {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct FileCloser {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using OpenFile = std::unique_ptr<std::FILE, FileCloser>;
+
+const std::string& current_folder() {
+  static const std::string folder = fs::current_path().string();
+  return folder;
+}
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+}  // namespace
+
+std::string absolute_path(std::string_view path) { return join_path(current_folder(), path); }
+
+std::string display_path(std::string_view path) {
+  std::string absolute = absolute_path(path);
+  if (absolute == current_folder()) return ".";
+  if (absolute.starts_with(current_folder() + "/")) absolute.erase(0, current_folder().size() + 1);
+  return absolute;
+}
+
+std::string relative_path(std::string_view path, std::string_view folder) {
+  return fs::path(absolute_path(path)).lexically_relative(absolute_path(folder)).string();
+}
+
+std::string join_path(std::string_view folder, std::string_view path) {
+  std::string joined = (fs::path(folder) / path).lexically_normal().string();
+  if (joined.size() > 1 && joined.ends_with('/')) joined.pop_back();
+  return joined;
+}
+
+std::string parent_of(std::string_view path) {
+  return std::string(path.substr(0, std::max<std::size_t>(path.rfind('/'), 1)));
+}
+
+bool is_folder(const std::string& path) {
+  std::error_code error;
+  return fs::is_directory(path, error);
+}
+
+bool is_regular_file(const std::string& path) {
+  std::error_code error;
+  return fs::is_regular_file(path, error);
+}
+
+std::optional<FileStamp> stamp_of(const std::string& path) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(path, error);
+  if (error) return std::nullopt;
+  return FileStamp{fs::last_write_time(path, error).time_since_epoch().count(), size};
+}
+
+std::vector<FolderEntry> list_folder(const std::string& path) {
+  std::vector<FolderEntry> entries;
+  std::error_code error;
+  for (fs::directory_iterator it(path, error), end; !error && it != end; it.increment(error)) {
+    std::error_code ignored;
+    const bool is_real_folder = it->is_directory(ignored) && !it->is_symlink(ignored);
+    if (is_real_folder || it->is_regular_file(ignored)) {
+      entries.push_back({it->path().filename().string(), is_real_folder});
+    }
+  }
+  if (error) throw ReadError(display_path(path), "cannot list the folder: " + error.message());
+  std::ranges::sort(entries, {}, &FolderEntry::name);
+  return entries;
+}
+
+std::string read_file(const std::string& path, std::size_t most_bytes) {
+  const OpenFile opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rb"));
+  std::FILE* file = path == "-" ? stdin : opened.get();
+  if (file == nullptr) throw ReadError(path, "cannot read the file: " + last_error());
+  const std::uintmax_t size = opened ? stamp_of(path).value_or(FileStamp{}).size : 0;
+  std::string text;
+  std::array<char, 1U << 14U> block{};
+  while (std::feof(file) == 0) {
+    text.append(block.data(), std::fread(block.data(), 1, block.size(), file));
+    if (std::ferror(file) != 0) throw ReadError(path, "cannot read the file: " + last_error());
+    if (size > most_bytes || text.size() > most_bytes) {
+      throw ReadError(path, fmt::format("the file is larger than {} MiB", most_bytes >> 20U));
+    }
+    text.reserve(size);
+  }
+  return text;
+}
+
+void write_atomically(const std::string& path, std::string_view text) {
+  const std::string draft = fmt::format("{}.{}.tmp", path, getpid());
+  const OpenFile file(std::fopen(draft.c_str(), "wbx"));
+  if (file && std::fwrite(text.data(), 1, text.size(), file.get()) == text.size() &&
+      std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 &&
+      std::rename(draft.c_str(), path.c_str()) == 0) {
+    return;
+  }
+  const std::string reason = last_error();
+  if (file) std::remove(draft.c_str());
+  throw UsageError(fmt::format("cannot write {}: {}", path, reason));
+}
+
+}  // namespace tsensor

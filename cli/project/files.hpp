@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "cli/usage_error.hpp"
+#include "interpreter/syntax/source_file.hpp"
+
+namespace tsensor {
+
+class ReadError : public UsageError {
+ public:
+  ReadError(std::string path, std::string reason, Position position = {1, 1})
+      : UsageError(path + ": " + reason),
+        path(std::move(path)),
+        reason(std::move(reason)),
+        position(position) {}
+
+  std::string path;
+  std::string reason;
+  Position position;
+};
+
+/// Normalised without following links, and with no slash at the end.
+std::string absolute_path(std::string_view path);
+/// The one name that a file goes by in output: relative if it is below the current folder.
+std::string display_path(std::string_view path);
+/// `path` as seen from `folder`, which may take `..`.
+std::string relative_path(std::string_view path, std::string_view folder);
+/// `path`, taken from `folder` unless it is absolute.
+std::string join_path(std::string_view folder, std::string_view path);
+/// Takes an absolute path. The root is its own parent.
+std::string parent_of(std::string_view path);
+
+bool is_folder(const std::string& path);
+bool is_regular_file(const std::string& path);
+
+/// Differs whenever a file has changed.
+struct FileStamp {
+  std::int64_t modified = 0;
+  std::uintmax_t size = 0;
+  bool operator==(const FileStamp&) const = default;
+};
+/// Empty for anything but a regular file.
+std::optional<FileStamp> stamp_of(const std::string& path);
+
+struct FolderEntry {
+  std::string name;
+  bool is_folder = false;
+};
+/// The regular files and folders, sorted. Links to folders are left out. Throws ReadError.
+std::vector<FolderEntry> list_folder(const std::string& path);
+
+inline constexpr std::size_t kLargestSource = std::size_t{16} << 20U;
+
+/// `-` is standard input. Throws ReadError.
+std::string read_file(const std::string& path, std::size_t most_bytes = kLargestSource);
+/// Readers see the old text or the new, never a part. Throws UsageError.
+void write_atomically(const std::string& path, std::string_view text);
+
+}  // namespace tsensor

@@ -1,0 +1,92 @@
+#include "cli/project/linter.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <iterator>
+#include <mutex>
+#include <new>
+#include <numeric>
+
+#include "cli/threads.hpp"
+#include "runtime/failure.hpp"
+
+namespace tsensor {
+namespace {
+
+Report internal_error(const std::string& path, const std::string& reason) {
+  return {.diagnostics = {{.code = "internal-error",
+                           .location = Location::start_of(path),
+                           .message = "the file was not checked: " + reason}}};
+}
+
+/// Largest first, so that no thread is left with a big file at the end.
+std::vector<std::size_t> work_order(const std::vector<std::string>& files) {
+  std::vector<std::uintmax_t> sizes;
+  sizes.reserve(files.size());
+  for (const std::string& path : files) sizes.push_back(stamp_of(path).value_or(FileStamp{}).size);
+  std::vector<std::size_t> order(files.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return sizes[index]; });
+  return order;
+}
+
+}  // namespace
+
+Diagnostic diagnostic_of(const ReadError& error) {
+  Diagnostic diagnostic{.code = "unreadable-file",
+                        .location = Location::start_of(error.path),
+                        .message = error.reason};
+  diagnostic.location.begin = diagnostic.location.end = error.position;
+  return diagnostic;
+}
+
+Report check_file(Workspace& workspace, const std::string& path, const Inspectors& inspectors) {
+  const std::string name = workspace.name_of(path);
+  const CheckOptions options = workspace.options_for(name);
+  try {
+    return check(workspace.open(path), options, inspectors);
+  } catch (const ReadError& error) {
+    return {.diagnostics = {diagnostic_of(error)}};
+  } catch (const std::bad_alloc&) {
+    return internal_error(name, "the checker ran out of memory");
+  } catch (const LimitExceeded& limit) {
+    return internal_error(name, limit.message);
+  } catch (const std::exception& error) {
+    return internal_error(name, std::string("the checker failed: ") + error.what());
+  } catch (...) {
+    return internal_error(name, "the checker failed");
+  }
+}
+
+Report check_files(Workspace& workspace, const Discovery& found, int threads,
+                   const Progress& progress) {
+  const std::vector<std::string>& files = found.files;
+  const std::vector<std::size_t> order = work_order(files);
+  std::vector<std::vector<Diagnostic>> diagnostics(files.size());
+  Report total{.files = 0};
+  std::atomic<std::size_t> next = 0;
+  std::mutex mutex;
+  const auto work = [&] {
+    for (std::size_t turn = next++; turn < order.size(); turn = next++) {
+      const std::size_t index = order[turn];
+      Report report = check_file(workspace, files[index]);
+      diagnostics[index] = std::move(report.diagnostics);
+      const std::scoped_lock lock(mutex);
+      total.tally.merge(report.tally);
+      ++total.files;
+      if (progress) progress(total.files);
+    }
+  };
+  threads = std::min(threads, static_cast<int>(files.size()));
+  threads > 1 ? run_on_large_stacks(threads, work) : work();
+
+  for (std::vector<Diagnostic>& more : diagnostics) {
+    std::ranges::move(more, std::back_inserter(total.diagnostics));
+  }
+  std::ranges::transform(found.unreadable_folders, std::back_inserter(total.diagnostics),
+                         diagnostic_of);
+  workspace.finish(total);
+  return total;
+}
+
+}  // namespace tsensor

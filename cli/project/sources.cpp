@@ -1,0 +1,109 @@
+#include "cli/project/sources.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cli/project/notebook.hpp"
+#include "cli/utf8.hpp"
+
+namespace tsensor {
+namespace {
+
+/// Of text; the trees take about ten times as much.
+constexpr std::size_t kMostBytesKept = std::size_t{8} << 20U;
+
+void require_utf8(const std::string& path, std::string_view bytes) {
+  const std::size_t offset =
+      std::min(first_invalid_byte(bytes).value_or(bytes.npos), bytes.find('\0'));
+  if (offset == bytes.npos) return;
+  std::string_view before = bytes.substr(0, offset);
+  Position position{static_cast<int>(std::ranges::count(before, '\n')) + 1, 1};
+  before.remove_prefix(before.rfind('\n') + 1);
+  for (; !before.empty(); take_character(before)) ++position.column;
+  throw ReadError(
+      path,
+      fmt::format("the file is not UTF-8 text (it has the byte 0x{:02X} on line {}); save "
+                  "it as UTF-8",
+                  static_cast<unsigned char>(bytes[offset]), position.line),
+      position);
+}
+
+}  // namespace
+
+SharedSource parse_source(const std::string& path, std::string bytes) {
+  require_utf8(path, bytes);
+  if (!path.ends_with(".ipynb")) return std::make_shared<const SourceFile>(path, std::move(bytes));
+  Notebook notebook = parse_notebook(path, bytes);
+  auto source = std::make_shared<SourceFile>(path, std::move(notebook.text));
+  source->cells = std::move(notebook.cells);
+  return source;
+}
+
+std::size_t size_limit_for(const std::string& path) {
+  return path.ends_with(".ipynb") ? kLargestNotebook : kLargestSource;
+}
+
+SharedSource Sources::open(const std::string& path) {
+  const std::string name = display_path(path);
+  const std::optional<FileStamp> stamp = stamp_of(name);
+  if (SharedSource known = find(name, stamp)) return known;
+  SharedSource source = parse_source(name, read_file(name, size_limit_for(name)));
+  if (stamp) keep(source, *stamp);
+  return source;
+}
+
+SharedSource Sources::try_open(const std::string& path) {
+  if (!is_regular_file(path)) return find(display_path(path), std::nullopt);
+  try {
+    return open(path);
+  } catch (const ReadError&) {
+    return nullptr;
+  }
+}
+
+void Sources::pin(SharedSource source) {
+  const std::scoped_lock lock(mutex_);
+  SharedSource& slot = pinned_[source->path()];
+  slot = std::move(source);
+}
+
+void Sources::unpin(const std::string& path) {
+  const std::scoped_lock lock(mutex_);
+  pinned_.erase(display_path(path));
+}
+
+std::set<std::string> Sources::paths_read() const {
+  const std::scoped_lock lock(mutex_);
+  return paths_read_;
+}
+
+SharedSource Sources::find(const std::string& name, std::optional<FileStamp> stamp) {
+  const std::scoped_lock lock(mutex_);
+  if (stamp) paths_read_.insert(name);
+  if (const auto pinned = pinned_.find(name); pinned != pinned_.end()) return pinned->second;
+  const auto found = entries_.find(name);
+  if (found == entries_.end() || found->second.stamp != stamp) return nullptr;
+  uses_.splice(uses_.begin(), uses_, found->second.use);
+  return found->second.source;
+}
+
+void Sources::keep(const SharedSource& source, FileStamp stamp) {
+  const std::scoped_lock lock(mutex_);
+  drop(source->path());
+  uses_.push_front(source->path());
+  entries_[source->path()] = {source, stamp, uses_.begin()};
+  bytes_kept_ += source->text().size();
+  while (bytes_kept_ > kMostBytesKept && uses_.size() > 1) drop(uses_.back());
+}
+
+void Sources::drop(const std::string& name) {
+  const auto found = entries_.find(name);
+  if (found == entries_.end()) return;
+  bytes_kept_ -= found->second.source->text().size();
+  uses_.erase(found->second.use);
+  entries_.erase(found);
+}
+
+}  // namespace tsensor

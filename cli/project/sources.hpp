@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <list>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "cli/project/files.hpp"
+#include "interpreter/evaluator.hpp"
+
+namespace tsensor {
+
+/// Parses a file's bytes as a script, Python or a notebook, by its name. Throws ReadError.
+SharedSource parse_source(const std::string& path, std::string bytes);
+std::size_t size_limit_for(const std::string& path);
+
+/// The parsed files that threads share. It keeps the ones last used, and rereads what has changed.
+class Sources {
+ public:
+  /// Throws ReadError.
+  SharedSource open(const std::string& path);
+  /// Null for anything but a regular file that can be read.
+  SharedSource try_open(const std::string& path);
+
+  /// Makes `source` stand for its path, whatever is on disk, until `unpin`.
+  void pin(SharedSource source);
+  void unpin(const std::string& path);
+  /// Every path that has been asked for.
+  std::set<std::string> paths_read() const;
+
+ private:
+  struct Entry {
+    SharedSource source;
+    FileStamp stamp;
+    std::list<std::string>::iterator use;
+  };
+
+  SharedSource find(const std::string& name, std::optional<FileStamp> stamp);
+  void keep(const SharedSource& source, FileStamp stamp);
+  void drop(const std::string& name);
+
+  mutable std::mutex mutex_;
+  std::map<std::string, SharedSource> pinned_;
+  std::map<std::string, Entry> entries_;
+  /// The keys of `entries_`, last used first.
+  std::list<std::string> uses_;
+  std::size_t bytes_kept_ = 0;
+  std::set<std::string> paths_read_;
+};
+
+}  // namespace tsensor

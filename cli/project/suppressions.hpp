@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analyzer/diagnostic.hpp"
+
+namespace tsensor {
+
+/// The `# tsensor: ignore[code]` comments of some files.
+class Suppressions {
+ public:
+  bool has_read(const std::string& path) const { return files_.contains(path); }
+  void read(const SourceFile& file);
+
+  /// Whether a comment on one of the diagnostic's lines, or on a call that led to it, names it.
+  bool silence(const Diagnostic& diagnostic);
+
+  struct Unused {
+    /// Empty for a comment that names no code.
+    std::string code;
+    Diagnostic warning;
+  };
+  /// What has silenced nothing so far.
+  std::vector<Unused> unused(const std::string& path) const;
+
+ private:
+  struct Suppression {
+    std::string code;
+    Location location;
+    bool is_used = false;
+  };
+
+  bool silence_at(const Location& location, const std::string& code);
+
+  std::map<std::string, std::vector<Suppression>> files_;
+};
+
+}  // namespace tsensor

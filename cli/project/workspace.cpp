@@ -1,0 +1,130 @@
+#include "cli/project/workspace.hpp"
+
+#include <utility>
+
+#include "analyzer/rules.hpp"
+#include "cli/project/configuration.hpp"
+
+namespace tsensor {
+
+SharedSource Workspace::open(const std::string& path) {
+  if (path == "-") {
+    sources.pin(parse_source(name_of(path), read_file(path, size_limit_for(name_of(path)))));
+  }
+  SharedSource source = sources.open(name_of(path));
+  const std::scoped_lock lock(mutex_);
+  opened_.insert(source->path());
+  suppressions_.read(*source);
+  return source;
+}
+
+std::string Workspace::name_of(const std::string& path) const {
+  return display_path(path == "-" ? options_.stdin_name : path);
+}
+
+const Settings& Workspace::settings_for(const std::string& path) {
+  return settings_in(parent_of(absolute_path(path)));
+}
+
+const Settings& Workspace::settings_in(const std::string& folder) {
+  const std::scoped_lock lock(mutex_);
+  const bool has_one = options_.is_isolated || options_.configuration;
+  return *find_settings(has_one ? "/" : absolute_path(folder));
+}
+
+CheckOptions Workspace::options_for(const std::string& path) {
+  const Settings& settings = settings_for(path);
+  const std::string absolute = absolute_path(path);
+  CheckOptions options{.mode = settings.mode.value_or(Mode::Auto)};
+  options.evaluator.search_paths = settings.search_paths;
+  options.evaluator.load = [this](const std::string& module) { return sources.try_open(module); };
+  options.evaluator.memory_limit = settings.memory_limit.value_or(SIZE_MAX);
+  options.evaluator.time_limit = settings.time_limit;
+  for (const std::string& key : {std::string(), absolute}) {
+    const auto found = settings.entries.find(key);
+    if (found != settings.entries.end()) options.entries = found->second;
+  }
+  for (const Rule& rule : rules()) {
+    if (!rule.is_default && settings.reports(rule.code, absolute)) {
+      options.extra_codes.emplace(rule.code);
+    }
+  }
+  return options;
+}
+
+void Workspace::finish(Report& report) {
+  std::vector<Diagnostic>& diagnostics = report.diagnostics;
+  const auto is_reported = [&](std::string_view code, const std::string& path) {
+    return settings_for(path).reports(code, absolute_path(path));
+  };
+  std::erase_if(diagnostics, [&](const Diagnostic& found) { return is_suppressed(found); });
+  for (const std::string& path : std::exchange(opened_, {})) {
+    for (Suppressions::Unused& unused : suppressions_.unused(path)) {
+      if (find_rule(unused.code) == nullptr || is_reported(unused.code, path)) {
+        diagnostics.push_back(std::move(unused.warning));
+      }
+    }
+  }
+  suppressions_ = {};
+  std::erase_if(diagnostics, [&](const Diagnostic& diagnostic) {
+    return !is_reported(diagnostic.code, diagnostic.location.file);
+  });
+  for (Diagnostic& diagnostic : diagnostics) {
+    const auto& severities = settings_for(diagnostic.location.file).severities;
+    const auto chosen = severities.find(diagnostic.code);
+    if (chosen != severities.end() && !is_tool_failure(diagnostic.code)) {
+      diagnostic.severity = chosen->second;
+    }
+  }
+  sort_and_merge(diagnostics);
+}
+
+void Workspace::forget_settings() {
+  const std::scoped_lock lock(mutex_);
+  folders_.clear();
+}
+
+std::set<std::string> Workspace::dependencies() const {
+  std::set<std::string> paths = sources.paths_read();
+  const std::scoped_lock lock(mutex_);
+  paths.insert(configuration_paths_.begin(), configuration_paths_.end());
+  return paths;
+}
+
+Workspace::SharedSettings Workspace::find_settings(const std::string& folder) {
+  if (const auto known = folders_.find(folder); known != folders_.end()) return known->second;
+  const std::optional<Settings> own = configuration_in(folder);
+  SharedSettings settings =
+      own || folder == "/"
+          ? std::make_shared<Settings>(own.value_or(Settings()).overridden_by(options_.overrides))
+          : find_settings(parent_of(folder));
+  return folders_[folder] = std::move(settings);
+}
+
+std::optional<Settings> Workspace::configuration_in(const std::string& folder) {
+  if (options_.is_isolated) return std::nullopt;
+  if (options_.configuration) {
+    configuration_paths_.insert(*options_.configuration);
+    return read_configuration(*options_.configuration);
+  }
+  for (const std::string_view name : {kConfigurationFile, kPythonProjectFile}) {
+    const std::string path = join_path(folder, name);
+    configuration_paths_.insert(path);
+    if (!is_regular_file(path)) continue;
+    if (std::optional<Settings> settings = read_configuration(path)) return settings;
+  }
+  return std::nullopt;
+}
+
+bool Workspace::is_suppressed(const Diagnostic& diagnostic) {
+  if (is_tool_failure(diagnostic.code)) return false;
+  const auto read_comments = [&](const Location& location) {
+    if (suppressions_.has_read(location.file)) return;
+    if (const SharedSource source = sources.try_open(location.file)) suppressions_.read(*source);
+  };
+  read_comments(diagnostic.location);
+  for (const Location& call : diagnostic.called_from) read_comments(call);
+  return suppressions_.silence(diagnostic);
+}
+
+}  // namespace tsensor

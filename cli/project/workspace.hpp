@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "analyzer/driver.hpp"
+#include "cli/project/settings.hpp"
+#include "cli/project/sources.hpp"
+#include "cli/project/suppressions.hpp"
+
+namespace tsensor {
+
+/// The user's files and the settings that hold for each. Threads may share one.
+class Workspace {
+ public:
+  struct Options {
+    Settings overrides;
+    /// Without it, each file has the nearest configuration above it.
+    std::optional<std::string> configuration;
+    bool is_isolated = false;
+    std::string stdin_name = "<stdin>";
+  };
+
+  explicit Workspace(Options options) : options_(std::move(options)) {}
+
+  /// Opens a file to check; `-` is standard input. Throws ReadError.
+  SharedSource open(const std::string& path);
+  /// What output calls the file at `path`.
+  std::string name_of(const std::string& path) const;
+  /// Throws UsageError if the configuration is wrong.
+  const Settings& settings_for(const std::string& path);
+  const Settings& settings_in(const std::string& folder);
+  CheckOptions options_for(const std::string& path);
+
+  /// Applies suppression comments, selection and severities to the report on the files opened since
+  /// the last call, and sorts it.
+  void finish(Report& report);
+  /// Makes later calls read the configuration again. Earlier settings are no longer valid.
+  void forget_settings();
+  /// The sources and configuration files that the results so far depend on.
+  std::set<std::string> dependencies() const;
+
+  Sources sources;
+
+ private:
+  using SharedSettings = std::shared_ptr<const Settings>;
+
+  SharedSettings find_settings(const std::string& folder);
+  std::optional<Settings> configuration_in(const std::string& folder);
+  bool is_suppressed(const Diagnostic& diagnostic);
+
+  Options options_;
+  mutable std::mutex mutex_;
+  std::map<std::string, SharedSettings> folders_;
+  std::set<std::string> configuration_paths_;
+  std::set<std::string> opened_;
+  Suppressions suppressions_;
+};
+
+}  // namespace tsensor
