@@ -1,0 +1,22 @@
+find_package(doctest REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/tests/fuzz/")
+add_executable(tsensor_tests ${sources})
+add_dependencies(tsensor_tests tsensor)
+target_link_libraries(tsensor_tests PRIVATE tsensor_cli doctest::doctest util)
+target_compile_definitions(tsensor_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# Test code only drives the layers, so optimising it would cost build time and save none.
+target_compile_options(tsensor_tests PRIVATE -O0)
+set_source_files_properties(support/locations.cpp PROPERTIES COMPILE_DEFINITIONS
+    "TSENSOR_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TSENSOR_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
+
+set(suites scripts conformance docs cli)
+foreach(suite IN LISTS suites)
+  add_test(NAME ${suite} COMMAND tsensor_tests --test-suite=${suite})
+endforeach()
+list(JOIN suites "," named_suites)
+add_test(NAME units COMMAND tsensor_tests --test-suite-exclude=${named_suites})
+
+add_test(NAME scripts-baseline-kernels COMMAND tsensor_tests --test-suite=scripts)
+set_tests_properties(scripts-baseline-kernels PROPERTIES ENVIRONMENT TSENSOR_KERNELS=baseline)
