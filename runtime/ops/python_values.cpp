@@ -86,7 +86,15 @@ Tensor asarray(Call& call, const Datum& data, std::optional<DType> dtype) {
   return result;
 }
 
+DType as_dtype(Call& /*call*/, DType dtype) { return dtype; }
+
+Truth is_dtype(Call& /*call*/, const Datum& value) {
+  return value.is(Kind::Unknown) ? Truth::Unknown : truth_of(value.is(Kind::DType));
+}
+
 constexpr Op kOps[] = {
+    declare<as_dtype>("as_dtype", "as_dtype(spec): the dtype that a name or Python class means."),
+    declare<is_dtype>("is_dtype", "is_dtype(value): whether it is a dtype."),
     declare<asarray>("asarray",
                      "asarray(data, dtype=None): a number, nested list or any library's tensor as "
                      "this library's, sharing memory where it can."),
