@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "interpreter/values/containers.hpp"
+#include "analyzer/inspection/operation_view.hpp"
 #include "interpreter/values/tensor_object.hpp"
 
 namespace tsensor {
@@ -25,12 +25,6 @@ std::size_t literal_length(std::string_view text) {
   return text.size();
 }
 
-const Values* items_of(const Value& value) {
-  if (const auto* list = unwrapped(value).as<List>()) return &list->items;
-  if (const auto* tuple = unwrapped(value).as<Tuple>()) return &tuple->items;
-  return nullptr;
-}
-
 bool spells_out(const Node& node, const Values& items) {
   const auto is_starred = [](const Node* child) { return child->kind == NodeKind::Starred; };
   return (node.kind == NodeKind::List || node.kind == NodeKind::Tuple) &&
@@ -42,7 +36,7 @@ class OperandFinder {
   explicit OperandFinder(const SourceFile& file) : file_(file) {}
 
   void add(const Node& node, const Value& value, int depth = 0) {
-    const Values* items = items_of(value);
+    const Values* items = sequence_items(value);
     if (items != nullptr && spells_out(node, *items)) {
       for (std::size_t i = 0; i < items->size(); ++i) add(node[i], (*items)[i], depth + 1);
       return;
@@ -59,7 +53,7 @@ class OperandFinder {
       found.push_back({text, span, TensorSummary::of(*tensor)});
       return;
     }
-    const Values* items = items_of(value);
+    const Values* items = sequence_items(value);
     if (items == nullptr || depth >= kDeepestListNamed) return;
     const std::size_t first = found.size();
     for (std::size_t i = 0; i < items->size(); ++i) {
@@ -92,7 +86,8 @@ bool is_operator(const Node& node) {
          node.kind == NodeKind::Compare || node.kind == NodeKind::AugAssign;
 }
 
-/// The part of a failing expression that stands for the op: its operator, or what a call calls.
+}  // namespace
+
 Span mark_of(const Node& node) {
   if (is_operator(node) || node.kind == NodeKind::Attribute) return node.mark;
   if (node.kind == NodeKind::Call) {
@@ -100,8 +95,6 @@ Span mark_of(const Node& node) {
   }
   return {};
 }
-
-}  // namespace
 
 std::string compact_source(std::string_view text) {
   std::string out;

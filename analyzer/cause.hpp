@@ -10,6 +10,9 @@
 
 namespace tsensor {
 
+/// The part of an expression that stands for the op: its operator, or what a call calls.
+Span mark_of(const Node& node);
+
 /// Source text on one line, without comments and with no space after a comma.
 std::string compact_source(std::string_view text);
 

@@ -90,6 +90,21 @@ void Collector::on_primitive(const Primitive& primitive) {
   for (Inspector* inspector : inspectors_) inspector->on_primitive(primitive);
 }
 
+void Collector::on_layer_entered(Place place, const LayerCall& call) {
+  for (Inspector* inspector : inspectors_) inspector->on_layer_entered(place, call);
+}
+
+void Collector::on_layer_left(const Value& result) {
+  for (Inspector* inspector : inspectors_) inspector->on_layer_left(result);
+}
+
+OriginId Collector::origin_for(Place place, Size size, std::span<const Operand> operands) {
+  for (Inspector* inspector : inspectors_) {
+    if (const OriginId origin = inspector->origin_for(place, size, operands)) return origin;
+  }
+  return 0;
+}
+
 Report Collector::take_report() {
   for (const auto& [node, site] : sites_) {
     if (!failed_.contains(node)) report_.tally.add(site.file->path(), node->span, site.is_proved);

@@ -27,6 +27,9 @@ class Collector final : public Observer {
   void on_output(std::string_view text) override;
   void on_value(Place place, const Value& value) override;
   void on_primitive(const Primitive& primitive) override;
+  void on_layer_entered(Place place, const LayerCall& call) override;
+  void on_layer_left(const Value& result) override;
+  OriginId origin_for(Place place, Size size, std::span<const Operand> operands) override;
 
   bool has_failed() const { return !failed_.empty(); }
   /// What has been seen since the last call. The evaluator must still be alive.

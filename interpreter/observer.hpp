@@ -83,10 +83,19 @@ class Observer {
   virtual void on_unmodelled(Place /*place*/, std::string_view /*what*/) {}
   virtual void on_output(std::string_view /*text*/) {}
 
-  /// These two are called only with `EvaluatorOptions::traces`. `on_value` sees each expression in
+  /// The rest are called only with `EvaluatorOptions::traces`. `on_value` sees each expression in
   /// the user's source, and each variable that is assigned or bound as a parameter.
   virtual void on_value(Place /*place*/, const Value& /*value*/) {}
   virtual void on_primitive(const Primitive& /*primitive*/) {}
+  /// A call of a layer or other callable object, on behalf of the expression at `place`. Each is
+  /// followed by one `on_layer_left`, whose result is Unbound if the call raised.
+  virtual void on_layer_entered(Place /*place*/, const LayerCall& /*call*/) {}
+  virtual void on_layer_left(const Value& /*result*/) {}
+  /// The origin to give a size that has none and that the expression at `place` has just computed.
+  virtual OriginId origin_for(Place /*place*/, Size /*size*/,
+                              std::span<const Operand> /*operands*/) {
+    return 0;
+  }
 };
 
 }  // namespace tsensor

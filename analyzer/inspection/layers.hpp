@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "interpreter/observer.hpp"
+
+namespace tsensor {
+
+/// The name of a callable object's class.
+std::string class_name(const Value& layer);
+/// The dotted name under which `parent` holds `child`, as `named_modules` would give it.
+std::optional<std::string> name_within(const Value& parent, const Value& child);
+/// The parameters that a layer and its sublayers hold, each once.
+std::vector<const Tensor*> parameters_of(const Value& layer);
+/// `(4, 8)` for a tensor, `[(4, 8), (4,)]` for a tuple or list that holds some; otherwise empty.
+std::string shapes_text(const Value& value);
+/// The same for each of `values` that has any, between commas.
+std::string shapes_text(const Values& values);
+
+/// The calls of layers that are under way, outermost first.
+class LayerStack {
+ public:
+  struct Entry {
+    Place place;
+    LayerCall call;
+    /// `encoder.0.attn`. It starts with what the source calls the outermost layer.
+    std::string path;
+  };
+
+  const Entry& enter(Place place, const LayerCall& call);
+  void leave() { entries_.pop_back(); }
+  const std::vector<Entry>& entries() const { return entries_; }
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+}  // namespace tsensor

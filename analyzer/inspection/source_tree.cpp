@@ -1,0 +1,148 @@
+#include "analyzer/inspection/source_tree.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace tsensor {
+namespace {
+
+constexpr std::size_t kLongestQuote = 64;
+
+/// Stops at the first child for which `visit` is true.
+template <typename Visit>
+bool any_child(const Node& node, const Visit& visit) {
+  const auto visits = [&](const Node* child) { return child != nullptr && visit(*child); };
+  if (std::ranges::any_of(node.children, visits)) return true;
+  if (node.code == nullptr) return false;
+  for (const Parameter& parameter : node.code->parameters) {
+    if (visits(parameter.default_value)) return true;
+  }
+  return visits(node.code->body);
+}
+
+bool extend_path(const Node& node, const Node* target, NodePath& path) {
+  path.push_back(&node);
+  if (&node == target) return true;
+  if (any_child(node, [&](const Node& child) { return extend_path(child, target, path); })) {
+    return true;
+  }
+  path.pop_back();
+  return false;
+}
+
+bool is_continuation_byte(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
+
+}  // namespace
+
+void visit_nodes(const Node& node, const std::function<void(const Node&)>& visit) {
+  visit(node);
+  any_child(node, [&](const Node& child) {
+    visit_nodes(child, visit);
+    return false;
+  });
+}
+
+NodePath path_to(Place place) {
+  NodePath path;
+  if (!extend_path(*place.file->top().body, place.node, path)) path.push_back(place.node);
+  return path;
+}
+
+const Node* enclosing_node(Place place) {
+  const NodePath path = path_to(place);
+  return path.size() > 1 ? path[path.size() - 2] : nullptr;
+}
+
+Place statement_of(Place place) {
+  const Node* statement = place.node;
+  for (const Node* node : path_to(place)) {
+    if (is_statement(*node)) {
+      statement = node;
+    } else if (node->code != nullptr) {
+      break;
+    }
+  }
+  return {place.file, statement};
+}
+
+const Code* function_of(Place place) {
+  const Code* function = nullptr;
+  for (const Node* node : path_to(place)) {
+    if (node->kind == NodeKind::FunctionDef) function = node->code;
+  }
+  return function;
+}
+
+bool is_statement(const Node& node) {
+  return node.kind > NodeKind::Block && node.kind <= NodeKind::Skipped;
+}
+
+const Node* value_of_statement(const Node& statement) {
+  switch (statement.kind) {
+    case NodeKind::Expression:
+    case NodeKind::Assign:
+    case NodeKind::Return:
+    case NodeKind::Yield:
+    case NodeKind::Assert:
+    case NodeKind::If:
+    case NodeKind::While:
+    case NodeKind::With:
+      return statement.children.empty() ? nullptr : statement.children[0];
+    case NodeKind::AugAssign:
+    case NodeKind::For:
+      return statement.children[1];
+    case NodeKind::AnnAssign:
+      return statement.children[2];
+    default:
+      return nullptr;
+  }
+}
+
+std::string_view called_name(const Node& node) {
+  if (node.kind != NodeKind::Call) return {};
+  const bool is_named = node[0].kind == NodeKind::Attribute || node[0].kind == NodeKind::Variable;
+  return is_named ? node[0].name.text() : std::string_view();
+}
+
+const Node* keyword_argument(const Node& call, std::string_view keyword) {
+  if (call.kind != NodeKind::Call) return nullptr;
+  for (const Node* argument : call.children) {
+    if (argument->kind == NodeKind::Keyword && argument->name == keyword) return &(*argument)[0];
+  }
+  return nullptr;
+}
+
+bool is_among(std::string_view name, std::string_view names) {
+  if (name.empty()) return false;
+  for (std::size_t at = names.find(name); at != names.npos; at = names.find(name, at + 1)) {
+    const std::size_t end = at + name.size();
+    if ((at == 0 || names[at - 1] == ' ') && (end == names.size() || names[end] == ' '))
+      return true;
+  }
+  return false;
+}
+
+std::string quoted_source(Place place) {
+  std::string text;
+  bool after_break = false;
+  for (const char next : place.text()) {
+    after_break = next == '\n' || (after_break && (next == ' ' || next == '\t'));
+    if (!after_break) text += next;
+    if (next == '\n' && text.ends_with(',')) text += ' ';
+  }
+  if (text.size() <= kLongestQuote) return text;
+  std::size_t head = kLongestQuote / 2;
+  std::size_t tail = text.size() - kLongestQuote / 3;
+  while (head > 0 && is_continuation_byte(text[head])) --head;
+  while (tail < text.size() && is_continuation_byte(text[tail])) ++tail;
+  return text.substr(0, head) + " ... " + text.substr(tail);
+}
+
+std::string line_text(Place place, const std::string& seen_from) {
+  const std::string& path = place.file->path();
+  if (path == seen_from) return fmt::format("line {}", place.line());
+  return fmt::format("line {} of {}", place.line(), path.substr(path.rfind('/') + 1));
+}
+
+}  // namespace tsensor

@@ -1,0 +1,117 @@
+#include "analyzer/lints/linter.hpp"
+
+#include <algorithm>
+
+#include "analyzer/cause.hpp"
+#include "analyzer/inspection/source_tree.hpp"
+#include "analyzer/lints/lint.hpp"
+
+namespace tsensor {
+namespace lints {
+
+std::string Step::text_of(const Node* operand) const {
+  return quoted_source({place().file, operand});
+}
+
+Diagnostic* Findings::warn(std::string_view code, const Step& step, std::string message) {
+  if (is_settled(code, &step.node())) return nullptr;
+  std::unique_ptr<Diagnostic>& warning = findings_[{&step.node(), code}].warning;
+  warning = std::make_unique<Diagnostic>(
+      Diagnostic{.code = std::string(code),
+                 .severity = Severity::Warning,
+                 .location = Location::of(step.place()),
+                 .message = std::move(message),
+                 .mark = mark_of(step.node()),
+                 .operands = tensor_operands(step.place(), step.operation.operands)});
+  return warning.get();
+}
+
+void Findings::excuse(std::string_view code, const Node* node) {
+  findings_[{node, code}].is_excused = true;
+}
+
+void Findings::tie(const Diagnostic& warning, const Node* node) {
+  for (auto& [key, finding] : findings_) {
+    if (finding.warning.get() == &warning) finding.tied_to = node;
+  }
+}
+
+bool Findings::is_settled(std::string_view code, const Node* node) const {
+  return findings_.contains({node, code});
+}
+
+std::vector<Diagnostic> Findings::take() {
+  std::vector<Diagnostic> warnings;
+  for (auto& [key, finding] : findings_) {
+    const auto tied = findings_.find({finding.tied_to, key.second});
+    if (finding.is_excused || (tied != findings_.end() && tied->second.is_excused)) continue;
+    warnings.push_back(std::move(*finding.warning));
+  }
+  findings_.clear();
+  return warnings;
+}
+
+const History* State::history_of(const Tensor* tensor) const {
+  const auto* found = histories.find(tensor);
+  return found != nullptr ? found->get() : nullptr;
+}
+
+bool has_rank(const Tensor& tensor, int rank) {
+  return !tensor.shape.is_open() && tensor.shape.listed() == rank;
+}
+
+bool is_same_shape(const Shape& left, const Shape& right) {
+  const auto is_same = [](Size a, Size b) { return a.resolved().identical(b.resolved()); };
+  return is_same(left.run, right.run) && std::ranges::equal(left.sizes, right.sizes, is_same);
+}
+
+bool is_plural(Size size) {
+  const std::optional<std::int64_t> number = size.known();
+  return number ? *number > 1 : size.is_spelled();
+}
+
+}  // namespace lints
+
+namespace {
+
+class Linter final : public Inspector {
+ public:
+  explicit Linter(const SourceFile& checked) : checked_(checked) {}
+
+  void on_operation(const Operation& operation) override {
+    if (operation.place.node == nullptr || !is_users(*operation.place.file)) return;
+    const OperandList operands(operation.place, operation.operands);
+    const lints::Step step{operation, operands, operands.tensors(), library_name(operation.callee),
+                           tensor_of(operation.result)};
+    for (const auto check :
+         {lints::check_outer_broadcast, lints::check_loss_target, lints::check_reduction_alignment,
+          lints::check_reshape, lints::check_squeeze, lints::check_softmax,
+          lints::check_truncating_store, lints::check_clamped_index, lints::record_history}) {
+      check(step, state_);
+    }
+  }
+
+  void on_finish(Evaluator& /*evaluator*/, Report& report) override {
+    for (Diagnostic& warning : state_.findings.take()) {
+      report.diagnostics.push_back(std::move(warning));
+    }
+    state_ = {};
+  }
+
+ private:
+  /// An installed package is not the user's to fix.
+  bool is_users(const SourceFile& file) const {
+    return &file == &checked_ || file.path().find("-packages/") == std::string::npos;
+  }
+
+  const SourceFile& checked_;
+  lints::State state_;
+};
+
+}  // namespace
+
+std::unique_ptr<Inspector> make_linter(const SourceFile& checked) {
+  return std::make_unique<Linter>(checked);
+}
+
+}  // namespace tsensor

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "analyzer/origins/provenance.hpp"
+
+namespace tsensor {
+
+/// Says which layer failed, where the sizes that clash were chosen, and where the operands were
+/// made. Call it while the failure is being reported.
+std::vector<Note> trace_failure(const Failure& failure, const Provenance& provenance);
+
+/// The innermost layer of a failure that the user's source built, or null.
+const Instance* failing_layer(const Failure& failure);
+/// Whether a failure may be about its operands' dtypes rather than their shapes.
+bool is_about_dtypes(const Failure& failure);
+
+}  // namespace tsensor

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "analyzer/driver.hpp"
+#include "analyzer/inspection/layers.hpp"
+#include "analyzer/inspection/tensor_map.hpp"
+
+namespace tsensor {
+
+/// The expression that chose a size.
+struct Origin {
+  Place place;
+  /// The size, and the shape of the first tensor that it was computed from. Both are left out for
+  /// an expression that has given many different sizes.
+  std::optional<Size> size;
+  std::optional<Shape> input;
+};
+
+/// An operation that gave a tensor.
+struct Derivation {
+  Place place;
+  /// The library's name for what was called.
+  std::string name;
+  /// Where the layer that was called was built, if one was.
+  Place built_at;
+  Shape shape;
+  DType dtype = DType::Unknown;
+  /// Whether the first tensor operand had this dtype already.
+  bool inherits_dtype = false;
+  const Node* axis = nullptr;
+};
+
+/// The operations behind a tensor, nearest first.
+using Lineage = std::vector<std::shared_ptr<const Derivation>>;
+
+/// The way of a call through a layer.
+struct Passage {
+  LayerStack::Entry entry;
+  /// The last sublayers that returned, each as `Linear (14, 96)`.
+  std::vector<std::string> steps;
+  bool has_more_steps = false;
+};
+
+/// Follows an evaluation to learn where its sizes and tensors come from. What it keeps is bounded
+/// by the size of the source and the number of live tensors.
+class Provenance : public Inspector {
+ public:
+  bool wants_traces() const override { return true; }
+  void on_operation(const Operation& operation) override;
+  void on_value(Place place, const Value& value) override;
+  void on_layer_entered(Place place, const LayerCall& call) override;
+  void on_layer_left(const Value& result) override;
+  OriginId origin_for(Place place, Size size, std::span<const Operand> operands) override;
+  void on_finish(Evaluator& evaluator, Report& report) override;
+
+  const Origin* origin_of(Size size) const;
+  const Lineage& lineage_of(const Tensor* tensor) const;
+  /// The first few different integers that an expression gave.
+  std::span<const Size> integers_at(const Node* node) const;
+  /// The calls that were evaluated, in the order of their first evaluation.
+  const std::vector<Place>& calls() const { return calls_; }
+  /// The layers whose calls are under way.
+  const std::vector<Passage>& open_layers() const { return open_; }
+  /// The call of `layer` that the current exception has left, or null.
+  const Passage* abandoned(const Value& layer) const;
+
+ private:
+  struct Record {
+    std::vector<OriginId> origins;
+    std::vector<Size> integers;
+    bool is_listed = false;
+  };
+
+  std::vector<Origin> origins_;
+  std::unordered_map<const Node*, Record> records_;
+  std::vector<Place> calls_;
+  TensorMap<Lineage> lineages_;
+  LayerStack stack_;
+  std::vector<Passage> open_;
+  std::vector<Passage> abandoned_;
+};
+
+/// The axes of `input`, two or more in a row, whose product is `size`; or none.
+Sizes merged_axes(const Shape& input, Size size);
+
+}  // namespace tsensor
