@@ -20,6 +20,7 @@ add_subdirectory(runtime)
 add_subdirectory(interpreter)
 add_subdirectory(analyzer)
 add_subdirectory(cli)
+add_subdirectory(benchmarks)
 
 if(TSENSOR_BUILD_TESTS)
   enable_testing()

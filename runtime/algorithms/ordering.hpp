@@ -21,4 +21,8 @@ struct SortEntry {
 /// Sorts by key. The indices must be ascending, and stay so among equal keys.
 void sort_entries(std::span<SortEntry> entries);
 
+/// A quicker way when the positions are not wanted. `x` is row-major and has at least one axis.
+bool can_sort_in_place(DType dtype);
+void sort_rows_in_place(const Tensor& x);
+
 }  // namespace tsensor::algorithms

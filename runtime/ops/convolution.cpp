@@ -23,31 +23,6 @@ Inputs inputs_of(const Tensor& x, const Tensor& weight, const std::optional<Tens
   return inputs;
 }
 
-/// The dtype in which an operand enters a product, which autocast may narrow.
-DType entering_dtype(const Call& call, const Tensor& operand) {
-  const LibrarySettings& settings = call.environment().settings;
-  const bool is_eligible = is_float(operand.dtype) && operand.dtype != DType::Float64;
-  if (settings.autocast == Truth::No || operand.library != Library::Torch || !is_eligible)
-    return operand.dtype;
-  const bool is_certain = settings.autocast == Truth::Yes && operand.device == Device::Cpu;
-  return is_certain ? settings.autocast_dtype : DType::Unknown;
-}
-
-DType product_dtype(Call& call, const Tensor& x, const Tensor& weight,
-                    const std::optional<Tensor>& bias) {
-  if (!call.dialect().products_need_same_dtype) return call.promote(inputs_of(x, weight, bias));
-  DType dtype = entering_dtype(call, x);
-  const auto agree = [&](const Tensor& operand, std::string_view what) {
-    const DType other = entering_dtype(call, operand);
-    if (dtype == DType::Unknown) dtype = other;
-    call.require(other == DType::Unknown || other == dtype, Fault::DtypeMismatch,
-                 "the input is {} but the {} is {}", dtype, what, other);
-  };
-  agree(weight, "weight");
-  if (bias) agree(*bias, "bias");
-  return dtype;
-}
-
 /// Sets every element of channel `c` of each image to `bias[c]`, or to 0.
 template <typename T>
 void start_from_bias(Call& call, const std::optional<Tensor>& bias, DType dtype,
@@ -72,7 +47,7 @@ Tensor linear(Call& call, const Tensor& x, const Tensor& weight,
                        matrix, matrix[0]);
   }
   const Inputs inputs = inputs_of(x, weight, bias);
-  Tensor out = call.shaped(shape, product_dtype(call, x, weight, bias), inputs);
+  Tensor out = call.shaped(shape, product_dtype(call, inputs_of(x, weight, bias)), inputs);
   compute_real(call, out, inputs, [&]<typename T>(T* values, DType dtype) {
     const Tensor left = packed(call, x, dtype);
     const Tensor right = packed(call, weight, dtype);
@@ -178,7 +153,7 @@ Tensor convolution(Call& call, const Tensor& x, const Tensor& weight,
   Shape shape = slide(call, operands.input, operands.windows);
   shape[operands.channel_axis] = filters[1].is(0) ? filters[1] : filters[0];
   const Inputs inputs = inputs_of(x, weight, bias);
-  Tensor out = call.shaped(shape, product_dtype(call, x, weight, bias), inputs);
+  Tensor out = call.shaped(shape, product_dtype(call, inputs_of(x, weight, bias)), inputs);
   if (rank > 1) doubt_layout(out, {&x, &weight});
   if (!are_known(operands.windows) || !groups.known()) return out;
 
@@ -235,7 +210,7 @@ Tensor transposed_convolution(Call& call, const Tensor& x, const Tensor& weight,
                  "a padding of {} leaves nothing of the input {}", window.before, operands.input);
   }
   const Inputs inputs = inputs_of(x, weight, bias);
-  Tensor out = call.shaped(shape, product_dtype(call, x, weight, bias), inputs);
+  Tensor out = call.shaped(shape, product_dtype(call, inputs_of(x, weight, bias)), inputs);
   if (rank > 1) doubt_layout(out, {&x, &weight});
 
   compute_real(call, out, inputs, [&]<typename T>(T* values, DType dtype) {

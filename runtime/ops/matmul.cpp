@@ -144,26 +144,24 @@ DType product_dtype(Call& call, const Inputs& inputs) {
   const LibrarySettings& settings = call.environment().settings;
   const Truth autocast = call.dialect().library == Library::Torch ? settings.autocast : Truth::No;
   DType common = DType::Unknown;
-  bool any_unknown = false;
   for (const Tensor* input : inputs) {
     // TensorFlow converts what is not yet its own.
-    if (input->strength != Strength::Strong || input->library != call.dialect().library)
+    if (call.dialect().promotion == Dialect::Promotion::ExactMatch &&
+        (input->strength != Strength::Strong || input->library != call.dialect().library))
       return call.promote(inputs);
     DType dtype = input->dtype;
     if (autocast != Truth::No && is_float(dtype) && dtype != DType::Float64)
-      dtype = autocast == Truth::Yes ? settings.autocast_dtype : DType::Unknown;
-    if (dtype == DType::Unknown) {
-      any_unknown = true;
-    } else if (common != DType::Unknown && common != dtype) {
-      call.fail(Fault::DtypeMismatch, "cannot multiply {} by {}: the dtypes must be the same",
-                common, dtype);
-    } else {
-      common = dtype;
-    }
+      dtype = autocast == Truth::Yes && input->device == Device::Cpu ? settings.autocast_dtype
+                                                                     : DType::Unknown;
+    if (dtype == DType::Unknown) continue;
+    if (common != DType::Unknown && common != dtype)
+      call.fail(Fault::DtypeMismatch, "a product needs one dtype, but has both {} and {}", common,
+                dtype);
+    common = dtype;
   }
   if (common == DType::Bool && call.dialect().library == Library::TensorFlow)
     call.fail(Fault::DtypeMismatch, "cannot multiply matrices of bool");
-  return any_unknown ? DType::Unknown : common;
+  return common;
 }
 
 Tensor matmul(Call& call, const Tensor& left, const Tensor& right) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/algorithms/ordering.hpp"
+#include "runtime/kernels/around_axis.hpp"
 #include "runtime/op.hpp"
 #include "runtime/ops/basic.hpp"
 
@@ -16,19 +17,8 @@ namespace tsensor::ops {
 namespace {
 
 using algorithms::SortEntry;
+using kernels::AroundAxis;
 using Positions = std::vector<std::int64_t>;
-
-/// A concrete row-major shape, seen as the axes before one axis, that axis, and those after it.
-struct AroundAxis {
-  std::int64_t outer = 1;
-  std::int64_t length = 1;
-  std::int64_t inner = 1;
-
-  AroundAxis(const Shape& shape, int axis) {
-    for (int i = 0; i < shape.listed(); ++i)
-      (i < axis ? outer : i == axis ? length : inner) *= shape[i].number();
-  }
-};
 
 bool is_scalar(const Shape& shape) { return !shape.is_open() && shape.listed() == 0; }
 
@@ -123,6 +113,13 @@ Tensors ordered(Call& call, const Tensor& x, std::int64_t axis, bool descending,
 }
 
 Tensor sort(Call& call, const Tensor& x, std::int64_t axis, std::optional<bool> descending) {
+  Shape shape = x.shape;
+  const bool is_last_axis = call.axis(shape, axis) == shape.listed() - 1;
+  if (is_last_axis && !descending.value_or(false) && algorithms::can_sort_in_place(x.dtype))
+    return call.result(shape, x.dtype, {&x}, [&](Tensor& out) {
+      copy_elements(x, out);
+      algorithms::sort_rows_in_place(out);
+    });
   return ordered(call, x, axis, descending.value_or(false), {}, Wanted::Values).front();
 }
 
