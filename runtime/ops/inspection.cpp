@@ -19,10 +19,6 @@ Size axis_position(Call& call, const Tensor& x, std::int64_t axis) {
   return is_scalar_shape(shape) ? Size(0) : shape.rank() + axis;
 }
 
-Truth is_dtype(Call& /*call*/, const Datum& value) {
-  return value.is(Datum::Kind::Unknown) ? Truth::Unknown : truth_of(value.is(Datum::Kind::DType));
-}
-
 Tensor loosen_strides(Call& /*call*/, const Tensor& x) {
   Tensor loose = x;
   loose.exact_strides = false;
@@ -49,7 +45,6 @@ constexpr Op kOps[] = {
     declare<element_count>("element_count", "element_count(x): the product of the sizes."),
     declare<axis_position>("axis_position",
                            "axis_position(x, axis): the axis counted from 0, if x has it."),
-    declare<is_dtype>("is_dtype", "is_dtype(value): whether this is a dtype."),
     declare<loosen_strides>("loosen_strides",
                             "loosen_strides(x): x, where the library may choose other strides."),
     declare<ordered_like>("ordered_like",
