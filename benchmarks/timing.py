@@ -52,7 +52,7 @@ class Stopwatch:
         return min(costs, key=lambda cost: cost.seconds)
 
     def check(self, *paths: Path, threads: int = 1, by_clock: bool = False, worst_status: int = 0) -> Cost:
-        return self.command([self.build / "tsensor", "check", "--jobs", threads, *paths], threads, by_clock, worst_status)
+        return self.command([self.build / "tsensor", "check", "--threads", threads, *paths], threads, by_clock, worst_status)
 
     def kernel_in_tsensor(self, kernel: Kernel, threads: int) -> float:
         """Seconds for one statement: a run that repeats it, less a run that does it once."""

@@ -7,6 +7,7 @@
 #include "runtime/kernels/kernels.hpp"
 #include "runtime/kernels/parallel.hpp"
 #include "runtime/op.hpp"
+#include "runtime/ops/arithmetic.hpp"
 #include "runtime/ops/windows.hpp"
 
 namespace tsensor::ops {
