@@ -24,6 +24,18 @@ Inputs inputs_of(const Tensor& x, const Tensor& weight, const std::optional<Tens
   return inputs;
 }
 
+/// The dtype of the product. A failure names the parameters, which a layer's caller does not see.
+DType layer_dtype(Call& call, const Tensor& x, const Tensor& weight,
+                  const std::optional<Tensor>& bias) {
+  try {
+    return product_dtype(call, inputs_of(x, weight, bias));
+  } catch (const OpFailure& failure) {
+    const bool is_bias = bias && x.dtype == weight.dtype;
+    call.fail(failure.fault, "the input is {} but the {} is {}", x.dtype,
+              is_bias ? "bias" : "weight", is_bias ? bias->dtype : weight.dtype);
+  }
+}
+
 /// Sets every element of channel `c` of each image to `bias[c]`, or to 0.
 template <typename T>
 void start_from_bias(Call& call, const std::optional<Tensor>& bias, DType dtype,
@@ -48,7 +60,8 @@ Tensor linear(Call& call, const Tensor& x, const Tensor& weight,
                        matrix, matrix[0]);
   }
   const Inputs inputs = inputs_of(x, weight, bias);
-  Tensor out = call.shaped(shape, product_dtype(call, inputs_of(x, weight, bias)), inputs);
+  Tensor out = call.shaped(shape, layer_dtype(call, x, weight, bias), inputs);
+  out.exact_strides = true;
   compute_real(call, out, inputs, [&]<typename T>(T* values, DType dtype) {
     const Tensor left = packed(call, x, dtype);
     const Tensor right = packed(call, weight, dtype);
@@ -154,7 +167,7 @@ Tensor convolution(Call& call, const Tensor& x, const Tensor& weight,
   Shape shape = slide(call, operands.input, operands.windows);
   shape[operands.channel_axis] = filters[1].is(0) ? filters[1] : filters[0];
   const Inputs inputs = inputs_of(x, weight, bias);
-  Tensor out = call.shaped(shape, product_dtype(call, inputs_of(x, weight, bias)), inputs);
+  Tensor out = call.shaped(shape, layer_dtype(call, x, weight, bias), inputs);
   if (rank > 1) doubt_layout(out, {&x, &weight});
   if (!are_known(operands.windows) || !groups.known()) return out;
 
@@ -211,7 +224,7 @@ Tensor transposed_convolution(Call& call, const Tensor& x, const Tensor& weight,
                  "a padding of {} leaves nothing of the input {}", window.before, operands.input);
   }
   const Inputs inputs = inputs_of(x, weight, bias);
-  Tensor out = call.shaped(shape, product_dtype(call, inputs_of(x, weight, bias)), inputs);
+  Tensor out = call.shaped(shape, layer_dtype(call, x, weight, bias), inputs);
   if (rank > 1) doubt_layout(out, {&x, &weight});
 
   compute_real(call, out, inputs, [&]<typename T>(T* values, DType dtype) {

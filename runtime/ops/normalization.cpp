@@ -142,7 +142,7 @@ Tensor layer_norm(Call& call, const Tensor& x, const Shape& given, const Paramet
   Inputs inputs = operands.inputs();
   if (!centres && weight) inputs.add(*weight);
   Tensor out = operands.shaped(shape);
-  if (!centres) doubt_layout(out, {&x});
+  if (centres) out.exact_strides = true;
   if (!is_real(epsilon) || given.is_open()) return out;
 
   compute_real(call, out, inputs, [&]<typename T>(T* values, DType dtype) {

@@ -1,7 +1,6 @@
 #include "runtime/ops/windows.hpp"
 
-#include <memory>
-
+#include "runtime/literal.hpp"
 #include "runtime/op.hpp"
 
 namespace tsensor::ops {
@@ -150,11 +149,7 @@ void doubt_layout(Tensor& out, const Inputs& inputs) {
 
 Tensor scratch(Call& call, const Shape& shape, DType dtype) {
   Tensor tensor{.shape = shape, .dtype = dtype};
-  const std::optional<std::int64_t> bytes =
-      (shape.element_count() * static_cast<std::int64_t>(item_size(dtype))).known();
-  if (!bytes || Storage::bytes_in_use() + *bytes > call.environment().memory_limit)
-    throw LimitExceeded{"a layer needs more working memory than the limit allows"};
-  tensor.storage = std::make_shared<Storage>(*bytes);
+  give_storage(call, tensor);
   return tensor;
 }
 
