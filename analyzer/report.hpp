@@ -40,6 +40,10 @@ struct Report {
   std::vector<Variable> variables;
   /// Whether computing values might settle something that is undecided.
   bool wants_data = false;
+  /// Whether the evaluation was a dynamic one.
+  bool has_values = false;
+  /// The statements that it evaluated, those of the library models included.
+  std::int64_t steps = 0;
   int files = 1;
 
   bool has_errors() const { return count_of(diagnostics, Severity::Error) > 0; }

@@ -123,14 +123,24 @@ bool is_among(std::string_view name, std::string_view names) {
   return false;
 }
 
-std::string quoted_source(Place place) {
+bool is_installed(const SourceFile& file) {
+  return file.path().find("site-packages/") != std::string::npos ||
+         file.path().find("dist-packages/") != std::string::npos;
+}
+
+std::string on_one_line(std::string_view source) {
   std::string text;
   bool after_break = false;
-  for (const char next : place.text()) {
+  for (const char next : source) {
     after_break = next == '\n' || (after_break && (next == ' ' || next == '\t'));
     if (!after_break) text += next;
     if (next == '\n' && text.ends_with(',')) text += ' ';
   }
+  return text;
+}
+
+std::string quoted_source(Place place) {
+  std::string text = on_one_line(place.text());
   if (text.size() <= kLongestQuote) return text;
   std::size_t head = kLongestQuote / 2;
   std::size_t tail = text.size() - kLongestQuote / 3;

@@ -41,6 +41,11 @@ const Node* keyword_argument(const Node& call, std::string_view keyword);
 /// Whether `name` is one of the space-separated `names`.
 bool is_among(std::string_view name, std::string_view names);
 
+/// Whether a file belongs to an installed package, which is not the user's to fix.
+bool is_installed(const SourceFile& file);
+
+/// Source text without its line breaks and the indentation after them.
+std::string on_one_line(std::string_view source);
 /// An expression's text on one line, with the middle of a long one left out.
 std::string quoted_source(Place place);
 /// `line 3`, or `line 3 of model.py` for a place outside the file `seen_from`.

@@ -79,7 +79,7 @@ class Linter final : public Inspector {
   explicit Linter(const SourceFile& checked) : checked_(checked) {}
 
   void on_operation(const Operation& operation) override {
-    if (operation.place.node == nullptr || !is_users(*operation.place.file)) return;
+    if (operation.place.file != &checked_ && is_installed(*operation.place.file)) return;
     const OperandList operands(operation.place, operation.operands);
     const lints::Step step{operation, operands, operands.tensors(), library_name(operation.callee),
                            tensor_of(operation.result)};
@@ -99,11 +99,6 @@ class Linter final : public Inspector {
   }
 
  private:
-  /// An installed package is not the user's to fix.
-  bool is_users(const SourceFile& file) const {
-    return &file == &checked_ || file.path().find("-packages/") == std::string::npos;
-  }
-
   const SourceFile& checked_;
   lints::State state_;
 };

@@ -1,0 +1,157 @@
+#include "analyzer/advice.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <iterator>
+
+#include "analyzer/hints/trial.hpp"
+#include "analyzer/inspection/source_tree.hpp"
+#include "analyzer/origins/notes.hpp"
+
+namespace tsensor {
+namespace {
+
+using hints::Candidate;
+using hints::Outcome;
+
+constexpr std::size_t kMostHints = 3;
+constexpr std::size_t kMostErrorsTraced = 100;
+/// In evaluated statements, so that the hints do not depend on how fast the machine is.
+constexpr std::int64_t kWorkPerError = 400'000;
+constexpr std::int64_t kWorkPerFile = 1'200'000;
+/// For going over again, with values, what failed only with them.
+constexpr std::chrono::seconds kDynamicTimeBudget{2};
+constexpr std::size_t kDynamicMemoryBudget = std::size_t{1} << 30U;
+
+struct Finding {
+  std::string code;
+  hints::Target target;
+  std::vector<Note> notes;
+  std::vector<Candidate> candidates;
+};
+
+/// The statement around `place`, or the expression that it starts with if it has a body.
+hints::Extent extent_of(Place place) {
+  const Node& statement = *statement_of(place).node;
+  const Node* head = statement.kind >= NodeKind::If ? value_of_statement(statement) : nullptr;
+  const bool is_in_head = head != nullptr && contains(head->span, place.node->span);
+  return {place.file->path(), is_in_head ? head->span : statement.span};
+}
+
+class Investigator final : public Provenance {
+ public:
+  void on_diagnostic(const Failure& failure, Diagnostic& /*diagnostic*/) override {
+    if (findings.size() >= kMostErrorsTraced) return;
+    findings.push_back({failure.code,
+                        {extent_of(failure.place), failure.place.node->span},
+                        trace_failure(failure, *this),
+                        hints::propose(failure, *this)});
+  }
+
+  Finding* finding_for(const Diagnostic& error) {
+    const auto found = std::ranges::find_if(findings, [&](const Finding& finding) {
+      return finding.code == error.code && finding.target.statement.file == error.location.file &&
+             same_span(finding.target.expression, error.location.span);
+    });
+    return found != findings.end() ? &*found : nullptr;
+  }
+
+  std::vector<Finding> findings;
+};
+
+bool can_be_traced(const Diagnostic& diagnostic) {
+  return diagnostic.severity == Severity::Error &&
+         (!diagnostic.cause.empty() || !diagnostic.operands.empty());
+}
+
+std::string message_for(const Candidate& edit, const Outcome& outcome,
+                        const hints::Target& target) {
+  const Location& at = edit.location;
+  const bool is_here = at.file == target.statement.file;
+  std::string message;
+  if (is_here && contains(target.statement.span, at.span)) {
+    message = edit.shown + " fits";
+    if (!outcome.gives.empty()) message += ", and the statement then gives " + outcome.gives;
+  } else {
+    const std::string file = is_here ? "" : " of " + at.file.substr(at.file.rfind('/') + 1);
+    message = fmt::format("with {} on line {}{}, the statement {}", edit.shown, at.begin.line, file,
+                          outcome.gives.empty() ? "passes" : "gives " + outcome.gives);
+  }
+  if (outcome.grade == Outcome::Grade::Clean) return message;
+  return fmt::format("{}; but line {} then {}", message, outcome.line,
+                     outcome.grade == Outcome::Grade::FailsLater ? "fails" : "draws a warning");
+}
+
+bool is_interrupted(const CheckOptions& options) {
+  return options.evaluator.interrupt != nullptr && *options.evaluator.interrupt;
+}
+
+/// The edits that leave the program clean, or else the one that comes closest.
+std::vector<Hint> try_candidates(const Finding& finding, hints::Trials& trials,
+                                 const CheckOptions& options) {
+  const std::int64_t limit = std::min(trials.work() + kWorkPerError, kWorkPerFile);
+  std::vector<Hint> offered;
+  std::vector<std::string_view> ideas;
+  Outcome::Grade best = Outcome::Grade::Fails;
+  for (const Candidate& edit : finding.candidates) {
+    if (offered.size() == kMostHints || trials.work() >= limit || is_interrupted(options)) break;
+    const bool has_clean = best == Outcome::Grade::Clean;
+    if (has_clean && (edit.is_last_resort || std::ranges::count(ideas, edit.idea) > 0)) continue;
+    const Outcome outcome = trials.run(finding.target, edit);
+    const bool is_clean = outcome.grade == Outcome::Grade::Clean;
+    if (!is_clean && (outcome.grade >= best || edit.is_last_resort)) continue;
+    if (!has_clean) offered.clear();
+    best = outcome.grade;
+    if (is_clean && !edit.idea.empty()) ideas.push_back(edit.idea);
+    offered.push_back(
+        {message_for(edit, outcome, finding.target), edit.replacement, edit.location});
+  }
+  return offered;
+}
+
+void add_notes(Diagnostic& error, Finding& finding) {
+  error.notes.insert(error.notes.begin(), std::make_move_iterator(finding.notes.begin()),
+                     std::make_move_iterator(finding.notes.end()));
+  finding.notes.clear();
+}
+
+/// A hint has to be tried statically, so what fails only with values gets notes alone.
+void trace_with_values(const SharedSource& file, CheckOptions options, Diagnostic& error) {
+  options.evaluator.time_limit = kDynamicTimeBudget;
+  options.evaluator.memory_limit = std::min(options.evaluator.memory_limit, kDynamicMemoryBudget);
+  Investigator investigator;
+  evaluate(file, options, {.is_dynamic = true, .inspectors = {&investigator}});
+  if (Finding* finding = investigator.finding_for(error)) add_notes(error, *finding);
+}
+
+}  // namespace
+
+void advise(const SharedSource& file, const CheckOptions& options, Report& report) {
+  if (std::ranges::none_of(report.diagnostics, can_be_traced)) return;
+  Investigator investigator;
+  evaluate(file, options, {.inspectors = {&investigator}});
+
+  std::vector<hints::Extent> known;
+  for (const Finding& finding : investigator.findings) known.push_back(finding.target.statement);
+  for (const Diagnostic& other : report.diagnostics) {
+    if (other.severity != Severity::Note)
+      known.push_back({other.location.file, other.location.span});
+  }
+  hints::Trials trials(file, options, std::move(known));
+  Diagnostic* untraced = nullptr;
+  for (Diagnostic& error : report.diagnostics) {
+    if (!can_be_traced(error)) continue;
+    Finding* finding = investigator.finding_for(error);
+    if (finding == nullptr) {
+      untraced = &error;
+      continue;
+    }
+    add_notes(error, *finding);
+    error.hints = try_candidates(*finding, trials, options);
+  }
+  if (untraced != nullptr && report.has_values) trace_with_values(file, options, *untraced);
+}
+
+}  // namespace tsensor

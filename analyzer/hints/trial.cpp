@@ -1,0 +1,137 @@
+#include "analyzer/hints/trial.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "analyzer/inspection/layers.hpp"
+#include "analyzer/inspection/source_tree.hpp"
+#include "analyzer/lints/linter.hpp"
+#include "interpreter/values/tensor_object.hpp"
+
+namespace tsensor::hints {
+namespace {
+
+/// Parsing a line takes about as long as evaluating this many statements.
+constexpr std::int64_t kStepsPerLine = 4;
+
+SharedSource edited(const SourceFile& file, const Candidate& edit) {
+  std::string text = file.text();
+  const Span span = edit.location.span;
+  text.replace(span.begin, span.end - span.begin, edit.replacement);
+  return std::make_shared<const SourceFile>(file.path(), std::move(text));
+}
+
+/// Watches whether the target statement gets through.
+class Referee final : public Inspector {
+ public:
+  Referee(const Target& target, const Candidate& edit, const std::vector<Extent>& known)
+      : target_(target), edit_(edit), known_(known) {}
+
+  bool wants_traces() const override { return true; }
+
+  void on_failure(const Failure& failure) override {
+    if (failure.place.node == nullptr || stop) return;
+    const std::string& path = failure.place.file->path();
+    const Span span = original(path, failure.place.node->span);
+    const bool is_new = !is_known(path, span);
+    const bool is_in_edit = path == edit_.location.file && contains(span, edit_.location.span);
+    if (is_target(path, span) || (is_new && (!has_passed_ || is_in_edit))) {
+      stop = true;
+    } else if (is_new && later_failure_ == 0) {
+      later_failure_ = failure.place.line();
+    }
+  }
+
+  void on_operation(const Operation& operation) override {
+    if (is_statement(*operation.place.node)) on_value(operation.place, Value::none());
+  }
+
+  void on_value(Place place, const Value& value) override {
+    const std::string& path = place.file->path();
+    const Span span = original(path, place.node->span);
+    if (!is_target(path, span)) return;
+    // An edit that leads to an unknown result has only blinded the checker.
+    if (contains(span, target_.expression) && !value.is_unknown()) has_passed_ = true;
+    const std::uint32_t length = span.end - span.begin;
+    if (length > longest_ && (contains(span, target_.expression))) {
+      longest_ = length;
+      gives_ = shapes_text(value);
+    }
+  }
+
+  Outcome outcome(const Report& report) const {
+    if (stop || !has_passed_) return {};
+    int warned_line = 0;
+    for (const Diagnostic& found : report.diagnostics) {
+      const Location& at = found.location;
+      const Span span = original(at.file, at.span);
+      if (found.severity != Severity::Warning || found.code == "syntax-error") continue;
+      if (is_target(at.file, span)) return {};
+      if (!is_known(at.file, span)) warned_line = at.begin.line;
+    }
+    if (later_failure_ != 0) return {Outcome::Grade::FailsLater, gives_, later_failure_};
+    return {warned_line != 0 ? Outcome::Grade::WarnsElsewhere : Outcome::Grade::Clean, gives_,
+            warned_line};
+  }
+
+  /// Set once the edit has failed, to end the evaluation.
+  std::atomic<bool> stop = false;
+
+ private:
+  /// Where a span of the edited text was before the edit.
+  Span original(const std::string& path, Span span) const {
+    if (path != edit_.location.file) return span;
+    const Span old = edit_.location.span;
+    const auto end = static_cast<std::uint32_t>(old.begin + edit_.replacement.size());
+    const auto moved = [&](std::uint32_t offset) {
+      return offset <= old.begin ? offset : offset >= end ? offset - end + old.end : old.begin + 1;
+    };
+    return {moved(span.begin), moved(span.end)};
+  }
+
+  bool is_target(const std::string& path, Span span) const {
+    return contains(target_.statement.span, span) && path == target_.statement.file;
+  }
+
+  bool is_known(const std::string& path, Span span) const {
+    return std::ranges::any_of(
+        known_, [&](const Extent& each) { return contains(each.span, span) && each.file == path; });
+  }
+
+  const Target& target_;
+  const Candidate& edit_;
+  const std::vector<Extent>& known_;
+  bool has_passed_ = false;
+  int later_failure_ = 0;
+  std::uint32_t longest_ = 0;
+  std::string gives_;
+};
+
+}  // namespace
+
+Outcome Trials::run(const Target& target, const Candidate& edit) {
+  const bool edits_main = edit.location.file == file_->path();
+  const auto& load = options_.evaluator.load;
+  const SharedSource before = edits_main ? file_ : load ? load(edit.location.file) : nullptr;
+  if (before == nullptr || edit.location.span.end > before->text().size()) return {};
+  const SharedSource after = edited(*before, edit);
+  work_ += kStepsPerLine * after->line_count();
+  if (after->problems().size() > before->problems().size()) return {};
+
+  Referee referee(target, edit, known_);
+  CheckOptions options = options_;
+  options.evaluator.interrupt = &referee.stop;
+  if (load) {
+    options.evaluator.load = [&](const std::string& path) {
+      const SharedSource source = load(path);
+      return source != nullptr && source->path() == after->path() ? after : source;
+    };
+  }
+  const SharedSource& main = edits_main ? after : file_;
+  const std::unique_ptr<Inspector> linter = make_linter(*main);
+  const Report report = evaluate(main, options, {.inspectors = {&referee, linter.get()}});
+  work_ += report.steps;
+  return referee.outcome(report);
+}
+
+}  // namespace tsensor::hints
