@@ -72,6 +72,10 @@ std::string TensorSummary::shape_text() const {
   return text + (axes.size() == 1 && !is_shape_unknown() ? ",)" : ")");
 }
 
+std::string TensorSummary::text() const {
+  return dtype == DType::Unknown ? shape_text() : shape_text() + " " + std::string(name_of(dtype));
+}
+
 void sort_and_merge(std::vector<Diagnostic>& diagnostics) {
   const auto key = [](const Diagnostic& diagnostic) {
     const Location& at = diagnostic.location;

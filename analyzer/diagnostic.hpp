@@ -47,6 +47,7 @@ struct TensorSummary {
     std::optional<std::int64_t> number;
     /// `12`, `B*T`, `?` for an unknown size, or `...` for an unknown run of axes.
     std::string text;
+    bool operator==(const Axis&) const = default;
   };
   std::vector<Axis> axes;
   DType dtype = DType::Unknown;
@@ -57,6 +58,9 @@ struct TensorSummary {
   bool is_shape_unknown() const { return axes.size() == 1 && axes.front().text == "..."; }
   /// `(3,)`, `(B, T, ?)`, `(..., 256)`.
   std::string shape_text() const;
+  /// The shape, then the dtype if it is known.
+  std::string text() const;
+  bool operator==(const TensorSummary&) const = default;
 };
 
 struct TensorOperand {

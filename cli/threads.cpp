@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <csignal>
 #include <exception>
 #include <mutex>
 #include <system_error>
@@ -49,7 +50,13 @@ void run_on_large_stacks(int count, const std::function<void()>& work) {
     if (refusal == 0) threads.push_back(thread);
   }
   pthread_attr_destroy(&attributes);
+  // A signal must interrupt the thread that is reading, rather than this one, which only waits.
+  sigset_t all;
+  sigset_t previous;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &previous);
   for (const pthread_t thread : threads) pthread_join(thread, nullptr);
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   if (threads.empty() && refusal != 0) {
     throw std::system_error(refusal, std::generic_category(), "cannot start a thread");
   }

@@ -6,10 +6,8 @@ namespace tsensor {
 
 std::span<const Command> commands() {
   static const std::vector<Command> table = {
-      check_command(),
-      run_command(),
-      explain_command(),
-      rule_command(),
+      check_command(), run_command(), explain_command(), repl_command(),
+      lsp_command(),   ops_command(), rule_command(),    generate_command(),
   };
   return table;
 }
@@ -34,19 +32,21 @@ Option mode_option() {
           {"auto", "static", "dynamic"}};
 }
 
-std::vector<Option> evaluation_options(std::vector<Option> more) {
-  more.insert(
-      more.end(),
-      {
-          {"--search-path", "DIR", "Another folder to look for imports in", {}, true},
-          {"--entry", "SOURCE", "A call to evaluate after the file, in its globals", {}, true},
-          {"--max-memory", "SIZE", "The most memory to spend on values, such as 512M or 4G"},
-          {"--timeout", "SECONDS", "The most time to spend on one file"},
-          {"--config", "FILE", "The configuration to use instead of the nearest one"},
-          {"--isolated", "", "Use no configuration file"},
-          {"--stdin-filename", "FILE", "The name to give standard input"},
-      });
+std::vector<Option> project_options(std::vector<Option> more) {
+  more.insert(more.end(),
+              {{"--search-path", "DIR", "Another folder to look for imports in", {}, true},
+               {"--max-memory", "SIZE", "The most memory to spend on values, such as 512M or 4G"},
+               {"--timeout", "SECONDS", "The most time to spend on one evaluation"},
+               {"--config", "FILE", "The configuration to use instead of the nearest one"},
+               {"--isolated", "", "Use no configuration file"}});
   return more;
+}
+
+std::vector<Option> evaluation_options(std::vector<Option> more) {
+  more.insert(more.end(),
+              {{"--entry", "SOURCE", "A call to evaluate after the file, in its globals", {}, true},
+               {"--stdin-filename", "FILE", "The name to give standard input"}});
+  return project_options(std::move(more));
 }
 
 }  // namespace tsensor

@@ -50,7 +50,9 @@ struct Command {
 std::span<const Command> commands();
 std::string_view program_version();
 
-/// The options that `workspace_options` reads, then `more`.
+/// `more`, then the options that say where imports and settings are, and what the limits are.
+std::vector<Option> project_options(std::vector<Option> more);
+/// The same, with the options of a command that evaluates a file.
 std::vector<Option> evaluation_options(std::vector<Option> more);
 Option mode_option();
 

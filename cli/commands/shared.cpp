@@ -60,7 +60,9 @@ Workspace::Options workspace_options(const Invocation& invocation) {
 
 Report check_operand(Workspace& workspace, const Invocation& invocation,
                      const Inspectors& inspectors) {
-  Report report = check_file(workspace, invocation.operands.front(), inspectors);
+  const std::string& path = invocation.operands.front();
+  Report report =
+      check_file(workspace, path, workspace.options_for(workspace.name_of(path)), inspectors);
   workspace.finish(report);
   return report;
 }

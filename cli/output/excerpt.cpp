@@ -29,10 +29,7 @@ struct Line {
 };
 
 std::string label_of(const Diagnostic& diagnostic, const TensorSummary& tensor) {
-  std::string label = tensor.shape_text();
-  if (diagnostic.code == "dtype-mismatch" && tensor.dtype != DType::Unknown) {
-    label += fmt::format(" {}", name_of(tensor.dtype));
-  }
+  std::string label = diagnostic.code == "dtype-mismatch" ? tensor.text() : tensor.shape_text();
   if (diagnostic.code == "device-mismatch" && tensor.device != Device::Unknown) {
     label += tensor.device == Device::Cpu    ? " on cpu"
              : tensor.device == Device::Cuda ? " on cuda"

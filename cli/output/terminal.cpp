@@ -1,6 +1,7 @@
 #include "cli/output/terminal.hpp"
 
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -53,6 +54,11 @@ std::string Palette::paint(Ink ink, std::string_view text) const {
 }
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
+
+bool has_waiting_input() {
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  return poll(&input, 1, 0) > 0 && (input.revents & POLLIN) != 0;
+}
 
 void write(std::FILE* stream, std::string_view text) {
   if (stream != stdout) std::fflush(stdout);

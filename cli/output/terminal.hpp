@@ -19,6 +19,8 @@ struct Palette {
 };
 
 bool is_terminal(std::FILE* stream);
+/// Whether standard input has more to give at once, as it does in the middle of a paste.
+bool has_waiting_input();
 void write(std::FILE* stream, std::string_view text);
 /// `error: message` on standard error.
 void write_error(std::string_view message);

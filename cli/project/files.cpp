@@ -85,6 +85,11 @@ std::vector<FolderEntry> list_folder(const std::string& path) {
   return entries;
 }
 
+void require_size(const std::string& path, std::uintmax_t bytes, std::size_t most_bytes) {
+  if (bytes <= most_bytes) return;
+  throw ReadError(path, fmt::format("the file is larger than {} MiB", most_bytes >> 20U));
+}
+
 std::string read_file(const std::string& path, std::size_t most_bytes) {
   const OpenFile opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rb"));
   std::FILE* file = path == "-" ? stdin : opened.get();
@@ -95,9 +100,7 @@ std::string read_file(const std::string& path, std::size_t most_bytes) {
   while (std::feof(file) == 0) {
     text.append(block.data(), std::fread(block.data(), 1, block.size(), file));
     if (std::ferror(file) != 0) throw ReadError(path, "cannot read the file: " + last_error());
-    if (size > most_bytes || text.size() > most_bytes) {
-      throw ReadError(path, fmt::format("the file is larger than {} MiB", most_bytes >> 20U));
-    }
+    require_size(path, std::max<std::uintmax_t>(size, text.size()), most_bytes);
     text.reserve(size);
   }
   return text;

@@ -58,6 +58,8 @@ std::vector<FolderEntry> list_folder(const std::string& path);
 
 inline constexpr std::size_t kLargestSource = std::size_t{16} << 20U;
 
+/// Throws ReadError.
+void require_size(const std::string& path, std::uintmax_t bytes, std::size_t most_bytes);
 /// `-` is standard input. Throws ReadError.
 std::string read_file(const std::string& path, std::size_t most_bytes = kLargestSource);
 /// Readers see the old text or the new, never a part. Throws UsageError.

@@ -40,9 +40,9 @@ Diagnostic diagnostic_of(const ReadError& error) {
   return diagnostic;
 }
 
-Report check_file(Workspace& workspace, const std::string& path, const Inspectors& inspectors) {
+Report check_file(Workspace& workspace, const std::string& path, const CheckOptions& options,
+                  const Inspectors& inspectors) {
   const std::string name = workspace.name_of(path);
-  const CheckOptions options = workspace.options_for(name);
   try {
     return check(workspace.open(path), options, inspectors);
   } catch (const ReadError& error) {
@@ -69,7 +69,8 @@ Report check_files(Workspace& workspace, const Discovery& found, int threads,
   const auto work = [&] {
     for (std::size_t turn = next++; turn < order.size(); turn = next++) {
       const std::size_t index = order[turn];
-      Report report = check_file(workspace, files[index]);
+      const std::string& path = files[index];
+      Report report = check_file(workspace, path, workspace.options_for(workspace.name_of(path)));
       diagnostics[index] = std::move(report.diagnostics);
       const std::scoped_lock lock(mutex);
       total.tally.merge(report.tally);

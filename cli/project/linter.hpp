@@ -11,7 +11,8 @@ namespace tsensor {
 Diagnostic diagnostic_of(const ReadError& error);
 
 /// Checks one file. If it cannot be read, or the checker fails on it, the report says so.
-Report check_file(Workspace& workspace, const std::string& path, const Inspectors& inspectors = {});
+Report check_file(Workspace& workspace, const std::string& path, const CheckOptions& options,
+                  const Inspectors& inspectors = {});
 
 /// Hears how many files are done, from one thread at a time.
 using Progress = std::function<void(std::size_t done)>;

@@ -33,6 +33,7 @@ void require_utf8(const std::string& path, std::string_view bytes) {
 }  // namespace
 
 SharedSource parse_source(const std::string& path, std::string bytes) {
+  require_size(path, bytes.size(), size_limit_for(path));
   require_utf8(path, bytes);
   if (!path.ends_with(".ipynb")) return std::make_shared<const SourceFile>(path, std::move(bytes));
   Notebook notebook = parse_notebook(path, bytes);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "analyzer/rules.hpp"
+#include "cli/catalogue.hpp"
 #include "cli/commands/command.hpp"
 #include "cli/output/terminal.hpp"
 #include "cli/strings.hpp"
@@ -43,7 +44,18 @@ int show_rule(const Invocation& invocation) {
   return kExitClean;
 }
 
+int show_ops(const Invocation& invocation) {
+  write(stdout, invocation.operands.empty()
+                    ? describe_modules()
+                    : describe_op(invocation.operands.front(), Palette::of(stdout)));
+  return kExitClean;
+}
+
 }  // namespace
+
+Command ops_command() {
+  return {"ops", "[NAME]", "Lists what is modelled, or describes a module or an op", {}, show_ops};
+}
 
 Command rule_command() {
   return {"rule", "[CODE]", "Says what a diagnostic means, or lists them all", {}, show_rule};

@@ -1,0 +1,208 @@
+#include "cli/repl/session.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include "cli/catalogue.hpp"
+#include "cli/output/text.hpp"
+#include "cli/repl/completion.hpp"
+#include "cli/strings.hpp"
+#include "interpreter/builtins/builtin_types.hpp"
+#include "interpreter/values/functions.hpp"
+#include "interpreter/values/tensor_object.hpp"
+#include "runtime/printing.hpp"
+
+namespace tsensor {
+namespace {
+
+constexpr std::int64_t kMostValuesShown = 100;
+constexpr int kWidestVariable = 70;
+
+std::string describe_tensor(const Tensor& tensor, bool with_values) {
+  std::string text = TensorSummary::of(tensor).text();
+  if (!with_values || !tensor.has_data()) return text;
+  if (tensor.shape.element_count().number() > kMostValuesShown) return text;
+  return text + "\n" + to_str(tensor);
+}
+
+void print(std::string_view text) {
+  for (const std::string_view line : split(text, '\n')) write(stdout, printable(line) + "\n");
+}
+
+}  // namespace
+
+Session::Session(Workspace& workspace, const std::atomic<bool>& interrupt)
+    : workspace_(workspace),
+      options_(workspace.options_for("<repl>").evaluator),
+      collector_({&printer_}, false) {
+  options_.is_dynamic = options_.is_running = options_.is_script = true;
+  options_.interrupt = &interrupt;
+  reset("");
+}
+
+std::span<const Session::Directive> Session::directives() {
+  static constexpr auto kTable = std::to_array<Directive>({
+      {":vars", "", "Lists the variables", &Session::list_variables},
+      {":shape", "EXPR", "Gives a shape without computing or changing anything",
+       &Session::show_shape},
+      {":explain", "EXPR", "Shows the shape of each part of an expression", &Session::explain},
+      {":load", "FILE", "Runs a file in this session", &Session::load},
+      {":save", "FILE", "Writes the entries that worked to a new script", &Session::save},
+      {":reset", "", "Forgets all variables", &Session::reset},
+      {":help", "[OP]", "Shows this list, or describes an op", &Session::help},
+      {":quit", "", "Leaves, as Ctrl-D does", &Session::quit},
+  });
+  return kTable;
+}
+
+void Session::submit(const std::string& entry) {
+  const std::string_view text = trimmed(entry);
+  try {
+    if (text.starts_with(':')) {
+      run_directive(text);
+    } else if (text == "exit" || text == "exit()" || text == "quit" || text == "quit()") {
+      quit("");
+    } else {
+      run_source(parse(entry));
+    }
+  } catch (const std::exception& error) {
+    has_failed_ = true;
+    write_error(error.what());
+  }
+  std::fflush(stdout);
+}
+
+std::vector<std::string> Session::completions(std::string_view line) {
+  const std::string_view start = trailing_name(line);
+  const std::string_view before = line.substr(0, line.size() - start.size());
+  std::set<std::string> names;
+  if (before == ":") {
+    for (const Directive& directive : directives()) names.emplace(directive.name.substr(1));
+  } else if (before.ends_with('.')) {
+    const std::string object(trailing_expression(before.substr(0, before.size() - 1)));
+    names =
+        attribute_names(evaluator_->preview(std::make_shared<SourceFile>("<completion>", object)));
+    collector_.take_report();
+  } else {
+    names = global_names(*evaluator_);
+  }
+  std::erase_if(names, [&](const std::string& name) {
+    return !name.starts_with(start) || (start.empty() && name.starts_with('_'));
+  });
+  return {names.begin(), names.end()};
+}
+
+void Session::run_directive(std::string_view line) {
+  const std::string_view name = line.substr(0, line.find_first_of(" \t"));
+  const std::string operand(trimmed(line.substr(name.size())));
+  std::vector<std::string_view> names;
+  for (const Directive& directive : directives()) {
+    names.push_back(directive.name);
+    if (directive.name != name && !(name == ":q" && directive.name == ":quit")) continue;
+    if (operand.empty() != directive.operand.empty() && !directive.operand.starts_with('[')) {
+      throw UsageError(fmt::format("usage: {} {}", directive.name, directive.operand));
+    }
+    return (this->*directive.run)(operand);
+  }
+  throw UsageError(unknown_word("command", name, names));
+}
+
+void Session::run_source(const SharedSource& source) {
+  if (!report(syntax_diagnostics(*source))) return;
+  const auto variables = evaluator_->globals();
+  std::unordered_map<Name, Value> before(variables.begin(), variables.end());
+  const Value result = evaluator_->run(source);
+  if (!report(collector_.take_report().diagnostics)) return;
+  script_ += source->text() + (source->text().ends_with('\n') ? "" : "\n");
+  for (const auto& [name, value] : evaluator_->globals()) {
+    if (tensor_of(value) == nullptr || value.identical(before[name])) continue;
+    print(fmt::format("{}: {}", name.text(), describe(value, false)));
+  }
+  if (result.is_bound() && !result.is_none()) print(describe(result, true));
+}
+
+SharedSource Session::parse(const std::string& text) {
+  return parse_source(fmt::format("<input {}>", ++entries_), text);
+}
+
+bool Session::report(std::vector<Diagnostic> diagnostics) {
+  const Report found{.diagnostics = std::move(diagnostics)};
+  if (*options_.interrupt && found.has_errors()) {
+    write(stderr, "\nInterrupted.\n");
+    return false;
+  }
+  for (const Diagnostic& diagnostic : found.diagnostics) {
+    write(stderr, render_diagnostic(diagnostic, Palette::of(stderr)));
+  }
+  has_failed_ = has_failed_ || found.has_errors();
+  return !found.has_errors();
+}
+
+std::string Session::describe(const Value& value, bool with_values) {
+  if (const Tensor* tensor = tensor_of(value)) return describe_tensor(*tensor, with_values);
+  if (value.is_unknown()) return "unknown";
+  try {
+    return builtins::to_repr(evaluator_->interpreter(), value).text;
+  } catch (...) {
+    // The user's own `__repr__` may fail in any way.
+    collector_.take_report();
+    return "<an object whose repr failed>";
+  }
+}
+
+void Session::list_variables(const std::string& /*operand*/) {
+  for (const auto& [name, value] : evaluator_->globals()) {
+    if (name.text().starts_with("__") || value.as<LazyImport>() != nullptr) continue;
+    std::string text = describe(value, false);
+    const std::size_t end = std::min<std::size_t>(text.find('\n'), kWidestVariable);
+    if (end < text.size()) text = text.substr(0, std::min(text.rfind(' ', end), end)) + " ...";
+    print(fmt::format("{}: {}", name.text(), text));
+  }
+}
+
+void Session::show_shape(const std::string& expression) {
+  const SharedSource source = parse(expression);
+  if (!report(syntax_diagnostics(*source))) return;
+  const Value result = evaluator_->preview(source);
+  if (!report(collector_.take_report().diagnostics)) return;
+  if (!result.is_bound()) throw UsageError(":shape takes an expression, not a statement");
+  print(describe(result, false));
+}
+
+void Session::explain(const std::string& expression) { show_shape(expression); }
+
+void Session::load(const std::string& path) { run_source(workspace_.sources.open(path)); }
+
+void Session::save(const std::string& path) {
+  if (stamp_of(path) && !saved_paths_.contains(path)) {
+    throw UsageError(fmt::format("{} exists already; choose another name", path));
+  }
+  write_atomically(path, script_);
+  saved_paths_.insert(path);
+  print(fmt::format("Saved {} to {}.", counted(std::ranges::count(script_, '\n'), "line"), path));
+}
+
+void Session::reset(const std::string& /*operand*/) {
+  evaluator_.emplace(options_, collector_);
+  // Imports are looked up beside the first file, and this one is in the current folder.
+  evaluator_->run(std::make_shared<SourceFile>("<repl>", ""));
+  script_.clear();
+  saved_paths_.clear();
+}
+
+void Session::help(const std::string& topic) {
+  if (!topic.empty()) return write(stdout, describe_op(topic, Palette::of(stdout)));
+  print(R"(Type Python. np, torch, nn, F, jnp, tf and NumPy's functions are bound already.)");
+  print(R"(x: Float[Tensor, "B T 64"] declares a tensor with named sizes and no values.)");
+  for (const Directive& directive : directives()) {
+    print(fmt::format("  {:<15}{}", fmt::format("{} {}", directive.name, directive.operand),
+                      directive.help));
+  }
+}
+
+void Session::quit(const std::string& /*operand*/) { has_quit_ = true; }
+
+}  // namespace tsensor

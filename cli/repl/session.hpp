@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzer/collector.hpp"
+#include "cli/commands/shared.hpp"
+
+namespace tsensor {
+
+/// One conversation at the prompt: its variables, and the entries that made them.
+class Session {
+ public:
+  Session(Workspace& workspace, const std::atomic<bool>& interrupt);
+
+  /// Runs a statement or a `:command`, and prints what comes of it.
+  void submit(const std::string& entry);
+  /// The ways to finish the name or attribute that `line` ends with, each given whole.
+  std::vector<std::string> completions(std::string_view line);
+
+  bool has_quit() const { return has_quit_; }
+  bool has_failed() const { return has_failed_; }
+
+ private:
+  struct Directive {
+    std::string_view name;
+    std::string_view operand;
+    std::string_view help;
+    void (Session::*run)(const std::string& operand);
+  };
+  static std::span<const Directive> directives();
+
+  void run_directive(std::string_view line);
+  void run_source(const SharedSource& source);
+  SharedSource parse(const std::string& text);
+  /// Prints them, and returns whether none is an error.
+  bool report(std::vector<Diagnostic> diagnostics);
+  std::string describe(const Value& value, bool with_values);
+
+  void list_variables(const std::string& operand);
+  void show_shape(const std::string& expression);
+  void explain(const std::string& expression);
+  void load(const std::string& path);
+  void save(const std::string& path);
+  void reset(const std::string& operand);
+  void help(const std::string& topic);
+  void quit(const std::string& operand);
+
+  Workspace& workspace_;
+  EvaluatorOptions options_;
+  OutputPrinter printer_;
+  Collector collector_;
+  std::optional<Evaluator> evaluator_;
+  /// The entries that ran without an error, as a script.
+  std::string script_;
+  std::set<std::string> saved_paths_;
+  int entries_ = 0;
+  bool has_quit_ = false;
+  bool has_failed_ = false;
+};
+
+}  // namespace tsensor
