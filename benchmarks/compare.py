@@ -66,20 +66,32 @@ def package_folder(name: str) -> Path:
 def startup(watch: Stopwatch) -> Iterator[Row]:
     script = watch.write("short.py", workloads.SHORT_SCRIPT)
     ours = watch.check(script)
-    yield speedup("10-line script: Python with NumPy / `check`", ours.seconds, watch.command([sys.executable, script]).seconds, 30)
+    yield speedup(
+        "10-line script: Python with NumPy / `check`",
+        ours.seconds,
+        watch.command([sys.executable, script]).seconds,
+        30,
+    )
     yield memory(ours, 15)
 
 
 def gpt(watch: Stopwatch) -> Iterator[Row]:
     script = watch.write("gpt.py", workloads.gpt(96))
     theirs = watch.command([sys.executable, script])
-    yield speedup("96-layer GPT: PyTorch's meta device / `check`", watch.check(script).seconds, theirs.seconds, 100)
+    yield speedup(
+        "96-layer GPT: PyTorch's meta device / `check`",
+        watch.check(script).seconds,
+        theirs.seconds,
+        100,
+    )
 
 
 def projects(watch: Stopwatch) -> Iterator[Row]:
     folders = [package_folder("torchvision"), package_folder("scipy")]
     parse = watch.command([watch.build / "tsensor_parse_only", *folders], by_clock=True)
-    one, two = (watch.check(*folders, threads=threads, by_clock=True, worst_status=1) for threads in (1, 2))
+    one, two = (
+        watch.check(*folders, threads=threads, by_clock=True, worst_status=1) for threads in (1, 2)
+    )
     yield share("torchvision and SciPy: `check` / bare parse", one.seconds, parse.seconds, 3)
     yield speedup("The same: one thread / two", two.seconds, one.seconds, 1.7)
     yield memory(two, 300)
@@ -87,7 +99,10 @@ def projects(watch: Stopwatch) -> Iterator[Row]:
 
 def scaling(watch: Stopwatch) -> Iterator[Row]:
     def files(count: int) -> Path:
-        paths = [watch.write(f"files{count}/model{i}.py", workloads.long_model(100)) for i in range(count)]
+        paths = [
+            watch.write(f"files{count}/model{i}.py", workloads.long_model(100))
+            for i in range(count)
+        ]
         return paths[0].parent
 
     inputs: list[tuple[str, int, Callable[[int], Path]]] = [
@@ -98,7 +113,12 @@ def scaling(watch: Stopwatch) -> Iterator[Row]:
     for name, count, make in inputs:
         small, large = watch.check(make(count)), watch.check(make(10 * count))
         yield share(f"{10 * count} {name} / {count}, time", large.seconds, small.seconds, 12)
-        yield Row("The same, memory", f"{large.megabytes:.0f} MB / {small.megabytes:.0f} MB", large.megabytes / small.megabytes, 12)
+        yield Row(
+            "The same, memory",
+            f"{large.megabytes:.0f} MB / {small.megabytes:.0f} MB",
+            large.megabytes / small.megabytes,
+            12,
+        )
 
 
 def editor(watch: Stopwatch) -> Iterator[Row]:
@@ -114,7 +134,13 @@ def against(watch: Stopwatch, kernel: Kernel, library: str, threads: int, limit:
 def kernels(watch: Stopwatch, threads: int) -> Iterator[Row]:
     ratios = []
     for kernel in workloads.NUMPY_KERNELS:
-        row = against(watch, kernel, "NumPy", threads, 1.2 if kernel is workloads.MATMUL and threads == 1 else 2)
+        row = against(
+            watch,
+            kernel,
+            "NumPy",
+            threads,
+            1.2 if kernel is workloads.MATMUL and threads == 1 else 2,
+        )
         ratios.append(max(row.value, 1e-3))
         yield row
     yield Row("Geometric mean of the above", "", statistics.geometric_mean(ratios), 1)
@@ -123,7 +149,10 @@ def kernels(watch: Stopwatch, threads: int) -> Iterator[Row]:
 
 
 def loop(watch: Stopwatch) -> Iterator[Row]:
-    ours, theirs = watch.kernel_in_tsensor(workloads.SMALL_OPS, 1), watch.kernel_in_python(workloads.SMALL_OPS, 1)
+    ours, theirs = (
+        watch.kernel_in_tsensor(workloads.SMALL_OPS, 1),
+        watch.kernel_in_python(workloads.SMALL_OPS, 1),
+    )
     yield speedup("A step of gradient descent: NumPy / `run`", ours, theirs, 2)
 
 
@@ -141,12 +170,16 @@ GROUPS: dict[str, Callable[[Stopwatch], Iterator[Row]]] = {
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=GROUPS, default=list(GROUPS), help="the groups to run")
+    parser.add_argument(
+        "--only", nargs="+", choices=GROUPS, default=list(GROUPS), help="the groups to run"
+    )
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
     parser.add_argument("--rounds", type=int, default=3, help="runs to take the best of")
     args = parser.parse_args()
     targets = ["tsensor", "tsensor_measure", "tsensor_parse_only"]
-    subprocess.run(["cmake", "--build", args.build, "--target", *targets], stdout=sys.stderr, check=True)
+    subprocess.run(
+        ["cmake", "--build", args.build, "--target", *targets], stdout=sys.stderr, check=True
+    )
     missed = 0
     with TemporaryDirectory() as scratch:
         watch = Stopwatch(args.build.resolve(), Path(scratch), args.rounds)

@@ -40,19 +40,34 @@ class Stopwatch:
         path.write_text(text)
         return path
 
-    def command(self, words: Sequence[object], threads: int = 1, by_clock: bool = False, worst_status: int = 0) -> Cost:
+    def command(
+        self,
+        words: Sequence[object],
+        threads: int = 1,
+        by_clock: bool = False,
+        worst_status: int = 0,
+    ) -> Cost:
         costs = []
         for _ in range(self.rounds):
             measured = [str(word) for word in (self.build / "tsensor_measure", *words)]
-            done = subprocess.run(measured, env=environment(threads), capture_output=True, text=True, check=True)
+            done = subprocess.run(
+                measured, env=environment(threads), capture_output=True, text=True, check=True
+            )
             status, elapsed, cpu, kilobytes = map(float, done.stdout.split())
             if status > worst_status:
                 sys.exit(f"{' '.join(measured[1:])} ended with status {status:.0f}\n{done.stderr}")
             costs.append(Cost(elapsed if by_clock or threads > 1 else cpu, kilobytes / 1024))
         return min(costs, key=lambda cost: cost.seconds)
 
-    def check(self, *paths: Path, threads: int = 1, by_clock: bool = False, worst_status: int = 0) -> Cost:
-        return self.command([self.build / "tsensor", "check", "--threads", threads, *paths], threads, by_clock, worst_status)
+    def check(
+        self, *paths: Path, threads: int = 1, by_clock: bool = False, worst_status: int = 0
+    ) -> Cost:
+        return self.command(
+            [self.build / "tsensor", "check", "--threads", threads, *paths],
+            threads,
+            by_clock,
+            worst_status,
+        )
 
     def kernel_in_tsensor(self, kernel: Kernel, threads: int) -> float:
         """Seconds for one statement: a run that repeats it, less a run that does it once."""
@@ -80,24 +95,36 @@ for _ in range({self.rounds}):
     times.append(time.{clock}() - start)
 print(min(times))
 """
-        done = subprocess.run([sys.executable, "-c", text], env=environment(threads), capture_output=True, check=True)
+        done = subprocess.run(
+            [sys.executable, "-c", text], env=environment(threads), capture_output=True, check=True
+        )
         return float(done.stdout) / kernel.repeats
 
     def edit_to_diagnostics(self, text: str, edits: int = 30) -> float:
         """The median seconds from a change to the server's answer."""
         uri = self.write("edited.py", text).as_uri()
-        with subprocess.Popen([self.build / "tsensor", "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        with subprocess.Popen(
+            [self.build / "tsensor", "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        ) as server:
             assert server.stdin and server.stdout
             client = LanguageClient(server.stdin, server.stdout)
-            client.send("initialize", {"processId": None, "rootUri": None, "capabilities": {}}, id=1)
+            client.send(
+                "initialize", {"processId": None, "rootUri": None, "capabilities": {}}, id=1
+            )
             client.send("initialized", {})
-            client.send("textDocument/didOpen", {"textDocument": {"uri": uri, "languageId": "python", "version": 0, "text": text}})
+            client.send(
+                "textDocument/didOpen",
+                {"textDocument": {"uri": uri, "languageId": "python", "version": 0, "text": text}},
+            )
             client.await_diagnostics()
             delays = []
             for version in range(1, edits + 1):
                 change = {"text": f"{text}x = x @ torch.ones({version}, 3)\n"}
                 start = time.perf_counter()
-                client.send("textDocument/didChange", {"textDocument": {"uri": uri, "version": version}, "contentChanges": [change]})
+                client.send(
+                    "textDocument/didChange",
+                    {"textDocument": {"uri": uri, "version": version}, "contentChanges": [change]},
+                )
                 if not client.await_diagnostics():
                     sys.exit("the language server missed the mistake in an edit")
                 delays.append(time.perf_counter() - start)

@@ -14,7 +14,9 @@ class Kernel:
 
 
 def arrays(dtype: str = "float32", **shapes: tuple[int, ...]) -> str:
-    lines = [f"{name} = np.random.randn(*{shape}).astype(np.{dtype})\n" for name, shape in shapes.items()]
+    lines = [
+        f"{name} = np.random.randn(*{shape}).astype(np.{dtype})\n" for name, shape in shapes.items()
+    ]
     return "import numpy as np\n" + "".join(lines)
 
 
@@ -43,12 +45,19 @@ NUMPY_KERNELS = [
     Kernel("max along axis 0", SQUARES, "y = a.max(axis=0)", 1000),
     Kernel("max along axis 1", SQUARES, "y = a.max(axis=1)", 1000),
     Kernel("transposed copy", SQUARES, "y = np.ascontiguousarray(a.T)", 100),
-    Kernel("softmax", SQUARES, "e = np.exp(a - a.max(axis=1, keepdims=True)); y = e / e.sum(axis=1, keepdims=True)", 100),
+    Kernel(
+        "softmax",
+        SQUARES,
+        "e = np.exp(a - a.max(axis=1, keepdims=True)); y = e / e.sum(axis=1, keepdims=True)",
+        100,
+    ),
     Kernel("sort, one line", SQUARES, "y = np.sort(a, axis=None)", 20),
     Kernel("sort, 1024 lines", SQUARES, "y = np.sort(a, axis=1)", 40),
 ]
 TORCH_KERNELS = [
-    Kernel("conv2d", tensors(x=(8, 64, 56, 56), w=(64, 64, 3, 3)), "y = F.conv2d(x, w, padding=1)", 10),
+    Kernel(
+        "conv2d", tensors(x=(8, 64, 56, 56), w=(64, 64, 3, 3)), "y = F.conv2d(x, w, padding=1)", 10
+    ),
     Kernel(
         "attention",
         tensors(q=(4, 8, 512, 64), k=(4, 8, 512, 64), v=(4, 8, 512, 64)),
@@ -120,5 +129,8 @@ assert logits.shape == (1, 2048, 50257)
 
 def long_model(lines: int) -> str:
     """A file of about this many lines: distinct layers, each of them run."""
-    parts = [f"{block(f'Block{i}')}x = Block{i}(64, 4)(x)\n" for i in range(lines // (block("").count("\n") + 1))]
+    parts = [
+        f"{block(f'Block{i}')}x = Block{i}(64, 4)(x)\n"
+        for i in range(lines // (block("").count("\n") + 1))
+    ]
     return TORCH_IMPORTS + "x = torch.randn(2, 16, 64)\n" + "".join(parts)

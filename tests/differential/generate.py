@@ -40,11 +40,23 @@ class Library:
 
 LIBRARIES = {
     "numpy": Library("", "np.array", "np", "np.ndarray", ("operators", "arrays", "numpy")),
-    "jax": Library("import jax\nimport jax.numpy as jnp\n", "jnp.array", "jnp", "jax.Array", ("operators", "arrays", "jax")),
-    "torch": Library(
-        "import torch\nimport torch.nn.functional as F\n", "torch.tensor", "torch", "torch.Tensor", ("operators", "torch", "layers")
+    "jax": Library(
+        "import jax\nimport jax.numpy as jnp\n",
+        "jnp.array",
+        "jnp",
+        "jax.Array",
+        ("operators", "arrays", "jax"),
     ),
-    "tensorflow": Library("import tensorflow as tf\n", "tf.constant", "tf", "tf.Tensor", ("operators", "tensorflow")),
+    "torch": Library(
+        "import torch\nimport torch.nn.functional as F\n",
+        "torch.tensor",
+        "torch",
+        "torch.Tensor",
+        ("operators", "torch", "layers"),
+    ),
+    "tensorflow": Library(
+        "import tensorflow as tf\n", "tf.constant", "tf", "tf.Tensor", ("operators", "tensorflow")
+    ),
 }
 
 
@@ -75,7 +87,9 @@ class Case:
     def script(self, definitions: list[str] | None = None) -> str:
         if definitions is None:
             definitions = [operand.literal(self.library) for operand in self.operands]
-        return "import numpy as np\n" + self.library.imports + "".join(definitions) + self.statements
+        return (
+            "import numpy as np\n" + self.library.imports + "".join(definitions) + self.statements
+        )
 
 
 class Draw:
@@ -102,7 +116,10 @@ class Draw:
             if part == "*":
                 sizes += run
             elif part == "~":
-                sizes += [self.rng.choice([size, size, 1]) for size in run[self.rng.choice([0, 0, 1, 2]) :]]
+                sizes += [
+                    self.rng.choice([size, size, 1])
+                    for size in run[self.rng.choice([0, 0, 1, 2]) :]
+                ]
             else:
                 sizes.append(self.letter(part))
         mistake = self.rng.random()
@@ -136,11 +153,33 @@ class Draw:
 
     def axis(self, extra: int = 0) -> int:
         rank = len(self.shape) + extra
-        return self.rng.choice([rank, -rank - 1]) if rank == 0 or self.rng.random() < 0.06 else self.rng.randrange(-rank, rank)
+        return (
+            self.rng.choice([rank, -rank - 1])
+            if rank == 0 or self.rng.random() < 0.06
+            else self.rng.randrange(-rank, rank)
+        )
 
     def index(self) -> str:
-        items = ["0", "-1", "1", "2", ":", ":", "1:", ":2", ":-1", "::2", "1:7", "None", "...", "[0, 1]", "[[0], [-1]]"]
-        return ", ".join(self.rng.choice(items) for _ in range(self.rng.randint(1, len(self.shape) + 1)))
+        items = [
+            "0",
+            "-1",
+            "1",
+            "2",
+            ":",
+            ":",
+            "1:",
+            ":2",
+            ":-1",
+            "::2",
+            "1:7",
+            "None",
+            "...",
+            "[0, 1]",
+            "[[0], [-1]]",
+        ]
+        return ", ".join(
+            self.rng.choice(items) for _ in range(self.rng.randint(1, len(self.shape) + 1))
+        )
 
     def reshaped(self) -> tuple[int, ...]:
         rest, sizes = math.prod(self.shape), []
@@ -156,14 +195,18 @@ class Draw:
         arguments = {
             "axis": self.axis,
             "newaxis": lambda: self.axis(1),
-            "axes": lambda: rng.choice([None, self.axis(), (self.axis(),), (0, -1), (self.axis(), self.axis())]),
+            "axes": lambda: rng.choice(
+                [None, self.axis(), (self.axis(),), (0, -1), (self.axis(), self.axis())]
+            ),
             "order": lambda: tuple(rng.sample(range(rank), rank)),
             "bool": lambda: rng.random() < 0.5,
             "int": lambda: rng.randint(-2, 3),
             "count": lambda: rng.choice([0, 1, 1, 2, 2, 2, 3, 3]),
             "small": lambda: rng.randint(1, 2),
             "number": lambda: rng.choice([2, 3, "(-1)", 0.5, 2.0, True]),
-            "dtype": lambda: f"{self.library.module}.{rng.choice(['float32', 'float64', 'int32', 'int64', 'bool'])}",
+            "dtype": lambda: (
+                f"{self.library.module}.{rng.choice(['float32', 'float64', 'int32', 'int64', 'bool'])}"
+            ),
             "shape": lambda: tuple(self.size() for _ in range(rng.randint(1, 3))),
             "own": lambda: self.shape,
             "reshaped": self.reshaped,
@@ -173,7 +216,11 @@ class Draw:
 
 
 def templates_of(library: Library) -> list[str]:
-    lines = [line for name in library.call_files for line in (CALLS / f"{name}.txt").read_text().splitlines()]
+    lines = [
+        line
+        for name in library.call_files
+        for line in (CALLS / f"{name}.txt").read_text().splitlines()
+    ]
     return [line for line in lines if line and not line.startswith("#")]
 
 
@@ -189,6 +236,13 @@ def generate(library: Library, template: str, rng: random.Random) -> Case:
     for name in "abc":
         if re.search(rf"(?<![\w.'\"]){name}(?![\w'\"])", body):
             pattern, _, kinds = specifications.get(name, "").partition(":")
-            operands.append(draw.operand(name, pattern or ("*" if name == "a" else "~"), kinds or USUAL_KINDS))
+            operands.append(
+                draw.operand(name, pattern or ("*" if name == "a" else "~"), kinds or USUAL_KINDS)
+            )
     *steps, result = re.sub(r"\{(\w+)\}", lambda match: str(draw.fill(match[1])), body).split("; ")
-    return Case(library, template, tuple(operands), "".join(f"{line}\n" for line in [*steps, f"y = {result}"]))
+    return Case(
+        library,
+        template,
+        tuple(operands),
+        "".join(f"{line}\n" for line in [*steps, f"y = {result}"]),
+    )
