@@ -7,7 +7,10 @@
 #include <iterator>
 #include <utility>
 
+#include "analyzer/advice.hpp"
 #include "analyzer/collector.hpp"
+#include "analyzer/lints/linter.hpp"
+#include "interpreter/evaluator/interpreter.hpp"
 #include "interpreter/values/tensor_object.hpp"
 
 namespace tsensor {
@@ -105,7 +108,7 @@ Report evaluate(const SharedSource& file, const CheckOptions& options, const Pas
   const std::vector<SharedSource> entries = parse_entries(options);
   Collector collector(pass.inspectors, options.extra_codes.contains("undecided"));
   Evaluator evaluator(std::move(settings), collector);
-  for (Inspector* inspector : pass.inspectors) inspector->on_start(evaluator);
+  for (Inspector* inspector : pass.inspectors) inspector->on_start(file);
   evaluator.run(file);
   for (const SharedSource& entry : entries) {
     if (!(pass.is_dynamic && collector.has_failed())) evaluator.run(entry);
@@ -115,6 +118,8 @@ Report evaluate(const SharedSource& file, const CheckOptions& options, const Pas
 
   Report report = collector.take_report();
   report.variables = std::move(variables);
+  report.has_values = pass.is_dynamic;
+  report.steps = evaluator.interpreter().steps;
   for (Diagnostic& diagnostic : report.diagnostics) {
     if (diagnostic.location.file.empty()) diagnostic.location = Location::start_of(file->path());
   }
@@ -125,8 +130,16 @@ Report evaluate(const SharedSource& file, const CheckOptions& options, const Pas
 }
 
 Report check(const SharedSource& file, const CheckOptions& options, const Inspectors& inspectors) {
-  Report report = check_in_mode(file, options, inspectors);
+  const std::unique_ptr<Inspector> linter = make_linter();
+  const std::unique_ptr<Inspector> comments = options.extra_codes.contains("wrong-shape-comment")
+                                                  ? make_shape_comment_checker(*file)
+                                                  : nullptr;
+  Inspectors all = inspectors;
+  all.push_back(linter.get());
+  if (comments) all.push_back(comments.get());
+  Report report = check_in_mode(file, options, all);
   sort_and_merge(report.diagnostics);
+  advise(file, options, report);
   return report;
 }
 
@@ -136,6 +149,7 @@ Report run(const SharedSource& file, const CheckOptions& options, const Inspecto
   report =
       evaluate(file, options, {.is_dynamic = true, .is_running = true, .inspectors = inspectors});
   sort_and_merge(report.diagnostics);
+  advise(file, options, report);
   return report;
 }
 

@@ -33,7 +33,7 @@ class Inspector : public Observer {
   /// Whether `on_value` and `on_primitive` are needed, which slows evaluation.
   virtual bool wants_traces() const { return false; }
   /// `check` may evaluate a file twice, and each evaluation starts with this call.
-  virtual void on_start(Evaluator& /*evaluator*/) {}
+  virtual void on_start(const SharedSource& /*file*/) {}
   void on_failure(const Failure& /*failure*/) override {}
   /// Called for the first failure at each expression, while its values are still valid.
   virtual void on_diagnostic(const Failure& /*failure*/, Diagnostic& /*diagnostic*/) {}

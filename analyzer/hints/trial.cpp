@@ -128,7 +128,7 @@ Outcome Trials::run(const Target& target, const Candidate& edit) {
     };
   }
   const SharedSource& main = edits_main ? after : file_;
-  const std::unique_ptr<Inspector> linter = make_linter(*main);
+  const std::unique_ptr<Inspector> linter = make_linter();
   const Report report = evaluate(main, options, {.inspectors = {&referee, linter.get()}});
   work_ += report.steps;
   return referee.outcome(report);

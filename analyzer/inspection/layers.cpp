@@ -77,13 +77,13 @@ std::optional<std::string> name_within(const Value& parent, const Value& child) 
   return found;
 }
 
-std::vector<const Tensor*> parameters_of(const Value& layer) {
-  std::vector<const Tensor*> parameters;
-  search(layer, [&](const Value& value, const std::string& /*name*/) {
+std::vector<NamedTensor> parameters_of(const Value& layer) {
+  std::vector<NamedTensor> parameters;
+  search(layer, [&](const Value& value, const std::string& name) {
     const auto* object = value.as<TensorObject>();
     if (object != nullptr && object->type &&
         is_among(object->type->name.text(), "Parameter Variable")) {
-      parameters.push_back(object->tensor.get());
+      parameters.push_back({name, object->tensor});
     }
     return false;
   });

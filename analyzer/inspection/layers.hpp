@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,8 +13,13 @@ namespace tsensor {
 std::string class_name(const Value& layer);
 /// The dotted name under which `parent` holds `child`, as `named_modules` would give it.
 std::optional<std::string> name_within(const Value& parent, const Value& child);
+struct NamedTensor {
+  std::string name;
+  std::shared_ptr<const Tensor> tensor;
+};
+
 /// The parameters that a layer and its sublayers hold, each once.
-std::vector<const Tensor*> parameters_of(const Value& layer);
+std::vector<NamedTensor> parameters_of(const Value& layer);
 /// `(4, 8)` for a tensor, `[(4, 8), (4,)]` for a tuple or list that holds some; otherwise empty.
 std::string shapes_text(const Value& value);
 /// The same for each of `values` that has any, between commas.

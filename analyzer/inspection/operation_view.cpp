@@ -27,6 +27,11 @@ void gather_tensors(const Value& value, int depth,
 
 }  // namespace
 
+bool is_same_shape(const Shape& left, const Shape& right) {
+  const auto is_same = [](Size a, Size b) { return a.resolved().identical(b.resolved()); };
+  return is_same(left.run, right.run) && std::ranges::equal(left.sizes, right.sizes, is_same);
+}
+
 const Values* sequence_items(const Value& value) {
   if (const auto* list = unwrapped(value).as<List>()) return &list->items;
   if (const auto* tuple = unwrapped(value).as<Tuple>()) return &tuple->items;

@@ -16,6 +16,8 @@ inline constexpr std::string_view kReductions =
     "argmax argmin nansum nanmean nanmax nanmin nanstd count_nonzero reduce_sum reduce_mean "
     "reduce_max reduce_min reduce_prod reduce_std reduce_variance reduce_logsumexp";
 
+/// Whether two shapes are known to be the same.
+bool is_same_shape(const Shape& left, const Shape& right);
 /// The items of a list or a tuple, named tuples included; otherwise null.
 const Values* sequence_items(const Value& value);
 /// The tensor that `value` is, or those in the lists and tuples that it is made of.

@@ -43,6 +43,14 @@ void visit_nodes(const Node& node, const std::function<void(const Node&)>& visit
   });
 }
 
+void visit_statements(const Node& block, const std::function<void(const Node&)>& visit) {
+  any_child(block, [&](const Node& child) {
+    if (is_statement(child)) visit(child);
+    if (child.kind >= NodeKind::Block) visit_statements(child, visit);
+    return false;
+  });
+}
+
 NodePath path_to(Place place) {
   NodePath path;
   if (!extend_path(*place.file->top().body, place.node, path)) path.push_back(place.node);

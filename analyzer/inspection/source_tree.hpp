@@ -15,6 +15,9 @@ using NodePath = std::vector<const Node*>;
 
 /// Visits `node` and all below it, the bodies and defaults of functions included.
 void visit_nodes(const Node& node, const std::function<void(const Node&)>& visit);
+/// Visits the statements in `block` at any depth, but not those that stand for a lambda's or a
+/// comprehension's body.
+void visit_statements(const Node& block, const std::function<void(const Node&)>& visit);
 /// The nodes from the top of the file down to `place`, which comes last.
 NodePath path_to(Place place);
 /// The node directly above `place`, or null.

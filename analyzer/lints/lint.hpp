@@ -85,7 +85,6 @@ struct State {
 };
 
 bool has_rank(const Tensor& tensor, int rank);
-bool is_same_shape(const Shape& left, const Shape& right);
 /// Whether `size` is a number above 1 or a declared name, as opposed to 1 or unknown.
 bool is_plural(Size size);
 

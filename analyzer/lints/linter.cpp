@@ -60,11 +60,6 @@ bool has_rank(const Tensor& tensor, int rank) {
   return !tensor.shape.is_open() && tensor.shape.listed() == rank;
 }
 
-bool is_same_shape(const Shape& left, const Shape& right) {
-  const auto is_same = [](Size a, Size b) { return a.resolved().identical(b.resolved()); };
-  return is_same(left.run, right.run) && std::ranges::equal(left.sizes, right.sizes, is_same);
-}
-
 bool is_plural(Size size) {
   const std::optional<std::int64_t> number = size.known();
   return number ? *number > 1 : size.is_spelled();
@@ -76,10 +71,10 @@ namespace {
 
 class Linter final : public Inspector {
  public:
-  explicit Linter(const SourceFile& checked) : checked_(checked) {}
+  void on_start(const SharedSource& file) override { checked_ = file.get(); }
 
   void on_operation(const Operation& operation) override {
-    if (operation.place.file != &checked_ && is_installed(*operation.place.file)) return;
+    if (operation.place.file != checked_ && is_installed(*operation.place.file)) return;
     const OperandList operands(operation.place, operation.operands);
     const lints::Step step{operation, operands, operands.tensors(), library_name(operation.callee),
                            tensor_of(operation.result)};
@@ -99,14 +94,12 @@ class Linter final : public Inspector {
   }
 
  private:
-  const SourceFile& checked_;
+  const SourceFile* checked_ = nullptr;
   lints::State state_;
 };
 
 }  // namespace
 
-std::unique_ptr<Inspector> make_linter(const SourceFile& checked) {
-  return std::make_unique<Linter>(checked);
-}
+std::unique_ptr<Inspector> make_linter() { return std::make_unique<Linter>(); }
 
 }  // namespace tsensor

@@ -6,7 +6,7 @@ namespace tsensor {
 
 std::span<const Command> commands() {
   static const std::vector<Command> table = {
-      check_command(), run_command(), explain_command(), repl_command(),
+      check_command(), run_command(), explain_command(), graph_command(),    repl_command(),
       lsp_command(),   ops_command(), rule_command(),    generate_command(),
   };
   return table;

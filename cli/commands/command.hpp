@@ -59,6 +59,7 @@ Option mode_option();
 Command check_command();
 Command run_command();
 Command explain_command();
+Command graph_command();
 Command repl_command();
 Command lsp_command();
 Command ops_command();

@@ -1,0 +1,203 @@
+#include "analyzer/explain/shape_recorder.hpp"
+
+#include <algorithm>
+
+#include "analyzer/cause.hpp"
+#include "analyzer/inspection/layers.hpp"
+#include "analyzer/inspection/operation_view.hpp"
+#include "analyzer/inspection/source_tree.hpp"
+#include "interpreter/values/tensor_object.hpp"
+
+namespace tsensor {
+namespace {
+
+constexpr std::size_t kMostResults = 3;
+
+Observed observe(const Value& value) {
+  const Tensor* tensor = tensor_of(value);
+  if (tensor == nullptr) {
+    std::string shapes = shapes_text(value);
+    return shapes.empty() ? Observed() : Observed{{std::move(shapes)}};
+  }
+  TensorSummary summary = TensorSummary::of(*tensor);
+  if (summary.is_shape_unknown()) return {};
+  std::string text = summary.shape_text();
+  if (summary.dtype != DType::Unknown) text += " " + std::string(name_of(summary.dtype));
+  return {{std::move(text)}, std::move(summary)};
+}
+
+std::string op_of(const Node& node) {
+  if (node.kind == NodeKind::Call) return std::string(called_name(node));
+  if (node.op == Operator::None) return {};
+  return std::string(spelling_of(node.op)) + (node.kind == NodeKind::AugAssign ? "=" : "");
+}
+
+}  // namespace
+
+std::string Observed::text() const {
+  std::string text;
+  for (const std::string& result : results) text += (text.empty() ? "" : " | ") + result;
+  return text;
+}
+
+void ShapeRecorder::on_start(const SharedSource& file) {
+  file_ = file;
+  ++pass_;
+}
+
+void ShapeRecorder::on_value(Place place, const Value& value) {
+  if (has_stopped_ || place.file != file_.get() || !value.is(Value::Tag::Object)) return;
+  const Tensor* tensor = tensor_of(value);
+  if (tensor == nullptr && sequence_items(value) == nullptr) return;
+  Record& record = records_[place.node];
+  if (record.pass != pass_) record = {.pass = pass_};
+  if (tensor != nullptr && record.last_tensor && record.last_tensor->second == tensor->dtype &&
+      is_same_shape(record.last_tensor->first, tensor->shape)) {
+    return;
+  }
+  record.last_tensor.reset();
+  if (tensor != nullptr) record.last_tensor = {tensor->shape, tensor->dtype};
+  record.latest = observe(value);
+  if (record.latest.empty()) return;
+  std::vector<std::string>& results = record.all.results;
+  const std::string& result = record.latest.results.front();
+  if (results.empty()) {
+    record.all = record.latest;
+  } else if (results.size() <= kMostResults && std::ranges::count(results, result) == 0) {
+    results.push_back(results.size() < kMostResults ? result : "...");
+  }
+}
+
+void ShapeRecorder::on_operation(const Operation& operation) {
+  const Node& node = *operation.place.node;
+  if (node.kind == NodeKind::AugAssign && tensor_of(operation.result) != nullptr) {
+    on_value({operation.place.file, &node[0]}, operation.result);
+  }
+}
+
+void ShapeRecorder::on_diagnostic(const Failure& failure, Diagnostic& /*diagnostic*/) {
+  if (has_stopped_ || failure.code == "limit-exceeded") return;
+  for (const Operand& operand : failure.operands) {
+    if (operand.node != nullptr) on_value({failure.place.file, operand.node}, operand.value);
+  }
+  has_stopped_ = true;
+  // A failure in another file is shown at the last call in this one.
+  for (const Place& call : failure.called_from) {
+    if (call.file == file_.get()) failed_ = call.node;
+  }
+  if (failure.place.file != file_.get()) return;
+  failed_ = failure.place.node;
+  find_clashing_axes(failure);
+}
+
+void ShapeRecorder::find_clashing_axes(const Failure& failure) {
+  if (!failure.clash) return;
+  const std::vector<TensorUse> operands =
+      OperandList(failure.place, failure.operands).tensors(true);
+  const Node* taken = nullptr;
+  for (const Size size : {failure.clash->first, failure.clash->second}) {
+    const auto is_it = [&](Size s) { return s.identical(size) && s.origin() == size.origin(); };
+    for (const TensorUse& operand : operands) {
+      const Shape& shape = operand.tensor->shape;
+      int axis = shape.listed() - 1;
+      while (axis >= 0 && !is_it(shape[axis])) --axis;
+      if (axis < 0 || operand.node == taken) continue;
+      records_[operand.node].clashing_axes.push_back(axis + (shape.is_open() ? 1 : 0));
+      taken = operand.node;
+      break;
+    }
+  }
+}
+
+std::optional<ShapeTree> ShapeRecorder::tree_of(const Node& node, bool only_latest) const {
+  ShapeTree tree{.span = node.span,
+                 .op = op_of(node),
+                 .mark = mark_of(node),
+                 .is_reference = node.kind == NodeKind::Variable ||
+                                 node.kind == NodeKind::Attribute ||
+                                 node.kind == NodeKind::Subscript,
+                 .has_failed = &node == failed_};
+  const auto add_part = [&](const Node* part, const auto& recur) -> void {
+    if (part == nullptr) return;
+    const bool is_method = node.kind == NodeKind::Call && part == node.children[0] &&
+                           part->kind == NodeKind::Attribute && part != failed_;
+    const bool is_wrapper = part->kind == NodeKind::Keyword || part->kind == NodeKind::Starred ||
+                            part->kind == NodeKind::Tuple || part->kind == NodeKind::List;
+    if (is_method || is_wrapper) {
+      for (const Node* inner : part->children) recur(inner, recur);
+    } else if (std::optional<ShapeTree> child = tree_of(*part, only_latest)) {
+      tree.children.push_back(std::move(*child));
+    }
+  };
+  for (const Node* part : node.children) add_part(part, add_part);
+  if (node.code != nullptr) {
+    visit_nodes(*node.code->body, [&](const Node& inner) {
+      if (inner.kind == NodeKind::Yield || inner.kind == NodeKind::Return) {
+        add_part(value_of_statement(inner), add_part);
+      }
+    });
+  }
+  const bool holds_failure = failed_ != nullptr && contains(node.span, failed_->span);
+  if (const auto record = records_.find(&node); record != records_.end()) {
+    if (!holds_failure) tree.observed = only_latest ? record->second.latest : record->second.all;
+    tree.clashing_axes = record->second.clashing_axes;
+  }
+  if (tree.observed.empty() && tree.children.empty() && !tree.has_failed) return std::nullopt;
+  tree.text = quoted_source({file_.get(), &node});
+  return tree;
+}
+
+void ShapeRecorder::add_targets(const Node& target, const Node* value,
+                                ExplainedStatement& statement) const {
+  if (target.kind == NodeKind::Tuple || target.kind == NodeKind::List) {
+    for (const Node* each : target.children) add_targets(*each, nullptr, statement);
+    return;
+  }
+  std::optional<ShapeTree> tree = tree_of(target, statement.has_failed);
+  if (target.kind == NodeKind::Subscript && (!tree || tree->observed.empty())) {
+    // A store is shown with the tensor that it writes to.
+    tree = tree_of(target[0], statement.has_failed);
+  } else if (target.kind == NodeKind::Attribute && value != nullptr && statement.value) {
+    tree = ShapeTree{.span = target.span,
+                     .text = quoted_source({file_.get(), &target}),
+                     .is_reference = true,
+                     .observed = statement.value->observed};
+  } else if (statement.has_failed && value != nullptr) {
+    return;
+  }
+  if (tree && !tree->observed.empty()) statement.targets.push_back(std::move(*tree));
+}
+
+std::optional<ExplainedStatement> ShapeRecorder::explain(const Node& statement) const {
+  const Node* value = value_of_statement(statement);
+  if (value == nullptr) return std::nullopt;
+  ExplainedStatement explained{.span = statement.span};
+  if (statement.kind >= NodeKind::If) explained.span.end = value->span.end;
+  explained.first_line = file_->position_of(explained.span.begin).line;
+  explained.last_line = file_->position_of(explained.span.end).line;
+  explained.has_failed =
+      failed_ != nullptr && (failed_ == &statement || contains(explained.span, failed_->span));
+  explained.value = tree_of(*value, explained.has_failed);
+  if (statement.kind == NodeKind::Assign) {
+    for (const Node* target : statement.children.subspan(1)) add_targets(*target, value, explained);
+  } else if (statement.kind == NodeKind::AnnAssign) {
+    add_targets(statement[0], value, explained);
+  } else if (statement.kind == NodeKind::AugAssign || statement.kind == NodeKind::For) {
+    add_targets(statement[0], nullptr, explained);
+  }
+  if (!explained.value && explained.targets.empty() && !explained.has_failed) return std::nullopt;
+  return explained;
+}
+
+std::vector<ExplainedStatement> ShapeRecorder::statements() const {
+  std::vector<ExplainedStatement> statements;
+  visit_statements(*file_->top().body, [&](const Node& statement) {
+    if (std::optional<ExplainedStatement> explained = explain(statement)) {
+      statements.push_back(std::move(*explained));
+    }
+  });
+  std::ranges::stable_sort(statements, {}, [](const auto& each) { return each.span.begin; });
+  return statements;
+}
+
+}  // namespace tsensor
