@@ -9,6 +9,8 @@ namespace tsensor {
 
 // statements.cpp
 
+/// Throws LimitExceeded when the time is up or the user has interrupted.
+void count_step(Interpreter& in);
 /// Never throws Raised or PythonError: those come back as Flow::Raise.
 Flow execute(Activation& act, const Node& statement);
 /// Runs a whole Code, joins its returns, and throws what it raises.
@@ -25,8 +27,9 @@ Flow suspend_at(Activation& act, Flow flow, Cursor cursor);
 /// Runs the arm that `condition` selects, or both, and joins those that go on.
 Flow branch(Activation& act, Size condition, Action<Flow> then, Action<Flow> otherwise);
 Value choose(Activation& act, Size condition, Action<Value> then, Action<Value> otherwise);
-/// The current path has ended with `flow`: sets it aside, and goes on with `other`.
-void park(Activation& act, Flow flow, std::unique_ptr<World> other);
+/// The current path has ended with `flow`: sets it aside, or drops it if it raised, and goes on
+/// with `other`.
+void set_aside(Activation& act, Flow flow, std::unique_ptr<World> other);
 /// Brings the paths of `exit` back. `arrives` says whether the current path joins them, with
 /// `act.result` as its value; if not, `flow` is how it ended. False if no path goes on.
 bool rejoin(Activation& act, Exit& exit, bool arrives, Flow flow);
@@ -35,8 +38,9 @@ bool rejoin(Activation& act, Exit& exit, bool arrives, Flow flow);
 
 Flow execute_for(Activation& act, const Node& statement);
 Flow execute_while(Activation& act, const Node& statement);
-/// Runs `turn` on every item, as a `for` loop with no `else` would.
-Flow for_each(Activation& act, Action<Value> iterable, const std::function<Flow(Value)>& turn);
+/// Runs `turn` on every item, as a `for` loop would.
+Flow for_each(Activation& act, Action<Value> iterable, const std::function<Flow(Value)>& turn,
+              const Node* otherwise = nullptr);
 
 // exceptions.cpp
 
@@ -47,10 +51,11 @@ Flow execute_assert(Activation& act, const Node& statement);
 /// Runs `action`, and turns what it throws into a Flow.
 Flow guarded(Activation& act, Action<Flow> action);
 Flow raise_value(Activation& act, const Value& exception);
+/// Ends the current path without a report.
+Flow abandon_path(Interpreter& in);
 /// Whether a block that is running would catch an exception of this class.
 bool is_caught(Interpreter& in, const Ref<Class>& type);
 Ref<Class> exception_class(Interpreter& in, std::string_view name);
-bool is_exception_class(Interpreter& in, const Value& value);
 /// Whether source text such as a decorator's says that a failure is expected.
 bool expects_failure(std::string_view text);
 
@@ -62,8 +67,7 @@ Value at_site(Activation& act, const Node& node, std::span<const Operand> operan
               const Value& callee, Action<Value> action);
 [[noreturn]] void throw_failure(Interpreter& in, const OpFailure& failure, Library library);
 /// A failure that has yet to be given a place.
-Raised unplaced_failure(Interpreter& in, std::string_view code, std::string message,
-                        Ref<Class> type);
+Raised unplaced_failure(std::string_view code, std::string message, Ref<Class> type);
 /// Fills in the place of a failure, and the calls that led there.
 void locate(Interpreter& in, Failure& failure, const Node& node);
 /// Tells the observer, and ends a dynamic run.
@@ -77,10 +81,15 @@ Place user_place(const Interpreter& in);
 // expressions.cpp
 
 Value evaluate(Activation& act, const Node& expression);
-/// `bool(expression)` as a condition.
-Size test(Activation& act, const Node& expression);
+/// `bool(expression)` as a condition. If it is a comparison, `compared` receives its two sides.
+Size test(Activation& act, const Node& expression, std::vector<Operand>* compared = nullptr);
 /// Evaluates an expression as if it stood in `frame`.
 Value evaluate_in(Interpreter& in, const Ref<Frame>& frame, const Node& expression);
+/// A tuple display of `items`, which may be starred.
+Value evaluate_tuple(Activation& act, std::span<const Node* const> items);
+/// `collect`, with a failure placed at `node`.
+Ref<List> collect_at(Activation& act, const Node& node, const Value& iterable);
+Value read_attribute(Activation& act, const Node& attribute, const Value& object);
 Ref<Function> make_function(Activation& act, const Code& code);
 
 // variables.cpp
@@ -95,11 +104,17 @@ void execute_augmented(Activation& act, const Node& statement);
 void execute_delete(Activation& act, const Node& target);
 /// The Variable nodes that a statement may bind, not counting those of nested scopes.
 std::vector<const Node*> bound_variables(const Node& statement);
+/// The targets that a statement assigns to, with tuples taken apart.
+void collect_targets(const Node& statement, std::vector<const Node*>& targets);
+void store_global(Interpreter& in, Module& module, Name name, Value value);
 
 // calls.cpp
 
 Value evaluate_call(Activation& act, const Node& call);
 Value call_function(Interpreter& in, Function& function, Arguments arguments);
+/// Puts the arguments into `frame`. If they do not fit the signature, says why.
+std::optional<std::string> bind_arguments(Frame& frame, const Function& function,
+                                          Arguments& arguments);
 /// Runs a function whose parameters are in `frame` already.
 Value enter_function(Interpreter& in, const Ref<Frame>& frame,
                      std::unique_ptr<SizeNames> size_names = nullptr);
@@ -107,6 +122,10 @@ Value enter_function(Interpreter& in, const Ref<Frame>& frame,
 // generators.cpp
 
 Value make_generator(const Ref<Frame>& frame);
+/// Whether `value` is a generator that is, or may come to be, suspended in a `try` with handlers.
+bool is_waiting_in_try(const Value& value);
+/// Runs the generator of a list, set or dict comprehension to its end.
+Ref<List> run_comprehension(Interpreter& in, Iterator& generator);
 Flow execute_yield(Activation& act, const Node& statement);
 Flow execute_yield_from(Activation& act, const Node& statement);
 
@@ -121,8 +140,8 @@ Ref<Class> make_class(Interpreter& in, Name name, const Values& bases);
 Value instantiate(Interpreter& in, const Ref<Class>& type, Arguments arguments);
 /// `int`, `object`, `ValueError`.
 Ref<Class> builtin_class(Interpreter& in, Name name);
-/// Looks along the method resolution order, from its start or after `after`, natives included.
-Value class_member(const Class& type, Name name, const Class* after = nullptr);
+/// Whether `name` is a type that C++ implements.
+bool is_builtin_type(std::string_view name);
 
 // attributes.cpp
 

@@ -55,6 +55,10 @@ struct Raised {
   bool is_about_tensors = false;
   /// Whether it was raised under a condition that is not known to hold.
   bool is_conditional = false;
+  /// Whether it is a slip in a library model, rather than the library's behaviour.
+  bool is_model_fault = false;
+  /// For a path that was abandoned without an exception: whether a model did so.
+  bool left_a_library = false;
 };
 
 /// Thrown to end a dynamic run after its failure has been reported.
@@ -122,6 +126,9 @@ struct Activation {
   int parked_exits = 0;
   /// Whether the last `if` tested a tensor's shape.
   bool guard_is_about_shapes = false;
+  /// Whether a path of this model was dropped through a slip, so that its result is not to be
+  /// trusted.
+  bool has_slipped = false;
   Suspension* suspension = nullptr;
   bool is_resuming = false;
   std::unique_ptr<SizeNames> size_names;
@@ -173,10 +180,10 @@ class Interpreter {
   std::unordered_map<std::string, Ref<Module>> modules;
   /// Python's builtins, as far as they have been used.
   Namespace builtins;
+  std::unordered_map<Name, Ref<Class>> builtin_classes;
   /// The models that are asked for most, by Library.
   std::array<Ref<Module>, 5> array_modules;
   std::array<Ref<Module>, 5> method_modules;
-  Ref<Module> ops;
 
   Activation* activation = nullptr;
   int call_depth = 0;
@@ -184,6 +191,8 @@ class Interpreter {
   Site* site = nullptr;
   std::vector<Catcher> catchers;
   Raised raised;
+  /// Where a limit was passed.
+  Place unwound_from;
   /// The exceptions whose handlers are running, for a bare `raise`.
   std::vector<Raised> handled;
 
@@ -192,16 +201,25 @@ class Interpreter {
   std::optional<std::chrono::steady_clock::time_point> deadline;
   std::int64_t uncertainties = 0;
   std::int64_t dropped_paths = 0;
+  std::int64_t failures = 0;
   /// Counts comparisons that involve a tensor's shape.
   std::int64_t shape_tests = 0;
   /// Above 0 in code whose failures are not the checked file's to report.
   int muted = 0;
   int settling_loops = 0;
+  /// Until a loop's state has settled, a failure on a path within its body may be an artefact of
+  /// the first turn's state meeting a later turn's condition. Those past this many paths wait.
+  std::size_t trusted_paths = SIZE_MAX;
+  std::int64_t deferred_failures = 0;
+
+  /// What has been asked about each Unknown, so that asking again gives the same symbol.
+  std::map<std::pair<std::int64_t, std::string>, Size> facets;
 
   std::unordered_set<const Code*> called;
   /// The classes that the main module has defined.
   std::vector<Ref<Class>> classes;
-  SizeNames module_size_names;
+  std::unordered_set<const Code*> defined_classes;
+  std::unordered_map<const Module*, SizeNames> module_size_names;
   std::shared_ptr<ContractCache> contracts;
 };
 

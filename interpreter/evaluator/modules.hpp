@@ -11,6 +11,25 @@ namespace tsensor {
 
 // models.cpp
 
+/// While this lives, code runs as it would have before the program did: on no branch, in no `try`
+/// and with a budget of its own. Whatever is read on demand is run so.
+class AtStartUp {
+ public:
+  explicit AtStartUp(Interpreter& in);
+
+ private:
+  Heap::OutsideBranches outside_;
+  Scoped<Site*> site_;
+  Scoped<std::vector<Catcher>> catchers_;
+  Scoped<Raised> raised_;
+  Scoped<LibrarySettings> settings_;
+  Scoped<std::int64_t> steps_, step_limit_;
+  Scoped<std::size_t> trusted_paths_;
+  Scoped<std::int64_t> uncertainties_, dropped_paths_, shape_tests_, failures_;
+};
+
+/// The library whose package holds the module of this dotted name.
+std::optional<Library> library_of_module(std::string_view name);
 /// Null if the dotted name is not modelled.
 Ref<Module> model_module(Interpreter& in, std::string_view name);
 /// What the model itself defines under `name`, run on first use; otherwise Unbound.

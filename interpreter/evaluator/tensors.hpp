@@ -13,13 +13,14 @@ namespace tsensor {
 // bridge.cpp
 
 Datum to_datum(Interpreter& in, const Value& value);
-Value from_datum(Datum datum, Library library);
+Value from_datum(const Datum& datum, Library library);
 /// Runs one op, and turns its outcome into a value, a failure or an undecided site.
-Value run_op(Interpreter& in, Library library, std::string_view name,
-             std::span<const Datum> arguments, const std::function<Datum(Call&)>& body);
+Value run_op(Interpreter& in, Library library, const Op& op, std::span<const Datum> arguments);
 Value call_op(Interpreter& in, const Op& op, const Arguments& arguments);
 /// The dialect of the running model, or else of the first tensor among `arguments`.
 Library calling_library(const Interpreter& in, const Values& arguments = {});
+/// The library of the first tensor in `values` or in a sequence among them; NumPy if there is none.
+Library library_among(const Values& values);
 
 // library_calls.cpp
 
@@ -48,11 +49,27 @@ Value tensor_scalar(Interpreter& in, const Tensor& tensor, bool for_truth);
 
 // unknowns.cpp
 
+/// The answer to `question` about an Unknown: a symbol that is made once, by `fresh`.
+Size facet(Interpreter& in, const Value& unknown, std::string question,
+           Size (*fresh)() = Size::unknown_flag);
+/// A new Unknown whose truth is `condition`, as a comparison with an Unknown gives.
+Value with_truth(Interpreter& in, Size condition);
 /// An Unknown taken for a tensor. Its shape is the same each time, so what is learned of it stays.
-Value as_tensor(const Value& unknown, Library library);
+Value as_tensor(Interpreter& in, const Value& unknown, Library library);
 Value unknown_attribute(Interpreter& in, const Value& unknown, Name name);
-/// The library that Unknown operands certainly come from, if they are tensors of known rank.
-std::optional<Library> library_of_unknowns(Interpreter& in, const Value& left, const Value& right);
+Value unknown_item(Interpreter& in, const Value& unknown, const Value& index);
+/// What `unknown.name(...)` calls: a tensor's method, if the name and the file leave no doubt.
+Value unknown_method(Activation& act, const Value& unknown, Name name);
+/// The library that every array in the running code has to come from, where its imports show it.
+std::optional<Library> sole_library(const Activation& act);
+/// The expressions whose lists and dicts `code` may change.
+std::vector<const Node*> changed_objects(const Code& code);
+/// Gives up what running `method` on `self` may change.
+void forget_changes(Instance& self, const Code& method);
+/// Opens a list or a dict, and leaves the objects in it as they are.
+void forget_container(const Value& container);
+/// Gives up what a method that is not modelled may have changed in its receiver.
+void forget_receiver(Interpreter& in, const Value& receiver, Name method);
 /// `callee` is the expression that was called, where there is one.
 Value call_unknown(Interpreter& in, const Value& function, const Arguments& arguments,
                    const Node* callee = nullptr);

@@ -38,6 +38,10 @@ struct Module final : AttributeHolder {
   const SourceFile* source = nullptr;
   /// What `from m import *` named, latest last.
   Values star_imports;
+  /// Set while they are searched, since they may form a cycle.
+  bool is_searching = false;
+  /// A bit for each Library that it imports.
+  unsigned imported_libraries = 0;
 };
 
 /// A name bound by an import of the user's code, which is read when the name is first used.
@@ -48,6 +52,7 @@ struct LazyImport final : Object {
 
   const Value module;
   const Name member;
+  Value resolved;
   bool is_resolving = false;
 };
 

@@ -24,6 +24,7 @@ class Heap {
 
   /// Whether any path but the current one is being kept.
   bool has_other_paths() const { return !worlds_.empty(); }
+  std::size_t other_paths() const { return worlds_.size(); }
   /// Objects made from now on are `made_since` the result.
   std::uint64_t tick() { return ++clock_; }
   static bool made_since(const Object& object, std::uint64_t time) {

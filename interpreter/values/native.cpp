@@ -34,10 +34,12 @@ const NativeFunction* NativeFamily::find(std::string_view owner, std::string_vie
   return nullptr;
 }
 
-bool NativeFamily::has_owner(std::string_view owner) {
+std::vector<const NativeFunction*> NativeFamily::owned_by(std::string_view owner) {
+  std::vector<const NativeFunction*> owned;
   for (const NativeFamily* family = families; family != nullptr; family = family->next_)
-    if (family->owner_ == owner) return true;
-  return false;
+    if (family->owner_ == owner)
+      for (const NativeFunction& function : family->functions_) owned.push_back(&function);
+  return owned;
 }
 
 }  // namespace tsensor

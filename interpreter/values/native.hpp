@@ -40,7 +40,7 @@ class NativeFamily {
   NativeFamily(std::string_view owner, std::span<const NativeFunction> functions) noexcept;
 
   static const NativeFunction* find(std::string_view owner, std::string_view name);
-  static bool has_owner(std::string_view owner);
+  static std::vector<const NativeFunction*> owned_by(std::string_view owner);
 
  private:
   std::string_view owner_;
@@ -61,6 +61,8 @@ struct Native final : Object {
   const NativeFunction* const function = nullptr;
   const Op* const op = nullptr;
   const bool is_method = false;
+  /// Set for `object`'s methods, which work on an instance rather than on its payload.
+  bool keeps_receiver = false;
 };
 
 struct BoundMethod final : Object {

@@ -1,0 +1,92 @@
+#include "interpreter/evaluator.hpp"
+
+#include "interpreter/evaluator/control.hpp"
+#include "interpreter/evaluator/modules.hpp"
+
+namespace tsensor {
+namespace {
+
+/// Runs `action` under the options' limits, and reports a limit that it passes.
+Value within_limits(Interpreter& in, const SourceFile& file, Action<Value> action) {
+  in.stack_base = static_cast<const char*>(__builtin_frame_address(0));
+  in.steps = 0;
+  in.step_limit = in.is_dynamic() ? INT64_MAX : budget::kProgramSteps;
+  in.failures = 0;
+  if (in.options.time_limit)
+    in.deadline = std::chrono::steady_clock::now() + *in.options.time_limit;
+  in.unwound_from = {&file, file.top().body};
+  std::string limit;
+  try {
+    return action();
+  } catch (const Halt&) {
+    in.handled.clear();
+    return {};
+  } catch (const LimitExceeded& exceeded) {
+    limit = exceeded.message;
+  } catch (const std::bad_alloc&) {
+    limit = "there is not enough memory";
+  }
+  in.handled.clear();
+  in.observer.on_failure({.code = "limit-exceeded", .message = limit, .place = in.unwound_from});
+  return {};
+}
+
+}  // namespace
+
+Interpreter::Interpreter(EvaluatorOptions options, Observer& observer)
+    : options(std::move(options)),
+      observer(observer),
+      heap(environment),
+      main(make<Module>("__main__")) {
+  environment.computes_all = this->options.is_dynamic;
+  environment.draws_samples = this->options.is_running;
+  environment.memory_limit = this->options.memory_limit;
+  main->set(TSENSOR_NAME("__name__"), Value::string(main->name));
+  // A script has every library without importing it.
+  if (this->options.is_script) main->imported_libraries = ~0U;
+}
+
+Interpreter::~Interpreter() = default;
+
+Evaluator::Evaluator(EvaluatorOptions options, Observer& observer)
+    : interpreter_(std::make_unique<Interpreter>(std::move(options), observer)) {}
+
+Evaluator::~Evaluator() = default;
+
+Value Evaluator::run(const SharedSource& file) {
+  Interpreter& in = *interpreter_;
+  const SourceFile& source = adopt(in, file);
+  if (in.main_source == nullptr) {
+    in.main_source = in.main->source = &source;
+    place_main_module(in, source.path());
+  }
+  return within_limits(in, source, [&] { return run_module(in, *in.main, source); });
+}
+
+Value Evaluator::preview(const SharedSource& file) {
+  Interpreter& in = *interpreter_;
+  const Scoped is_dynamic(in.environment.computes_all, false);
+  const Scoped is_running(in.options.is_running, false);
+  const Scoped draws_samples(in.environment.draws_samples, false);
+  World before;
+  Value value = run(file);
+  before.swap();
+  return value;
+}
+
+void Evaluator::run_uncalled() {
+  Interpreter& in = *interpreter_;
+  if (in.main_source == nullptr || in.is_dynamic()) return;
+  within_limits(in, *in.main_source, [&] { return tsensor::run_uncalled(in), Value(); });
+}
+
+std::vector<std::pair<Name, Value>> Evaluator::globals() const {
+  std::vector<std::pair<Name, Value>> variables;
+  for (const Namespace::Entry& entry : interpreter_->main->attributes.entries())
+    if (entry.value.is_bound() && entry.value.as<LazyImport>() == nullptr &&
+        entry.name != "__name__")
+      variables.emplace_back(entry.name, entry.value);
+  return variables;
+}
+
+}  // namespace tsensor

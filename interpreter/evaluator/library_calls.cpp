@@ -1,0 +1,224 @@
+#include <algorithm>
+
+#include "interpreter/builtins/support.hpp"
+#include "interpreter/evaluator/control.hpp"
+#include "interpreter/evaluator/modules.hpp"
+#include "interpreter/evaluator/tensors.hpp"
+#include "runtime/ops/basic.hpp"
+
+namespace tsensor {
+namespace {
+
+/// What the library makes of an argument that has to be a tensor.
+Tensor as_argument(Call& call, const Datum& datum) {
+  Tensor tensor = call.tensor(datum);
+  if (tensor.strength != Strength::PythonScalar) return tensor;
+  const Dialect::Promotion promotion = call.dialect().promotion;
+  if (promotion == Dialect::Promotion::Torch)
+    call.fail(Fault::InvalidType, "expected a tensor, not {}", datum.type_name());
+  DType dtype = tensor.dtype;
+  if (is_integer(dtype)) dtype = call.default_int();
+  if (is_float(dtype)) dtype = call.default_float();
+  if (is_complex(dtype)) dtype = complex_of(call.default_float());
+  tensor.strength = Strength::Strong;
+  tensor = ops::cast(call, tensor, dtype);
+  const bool stays_weak = promotion != Dialect::Promotion::NumPy && dtype != DType::Bool;
+  tensor.strength = stays_weak ? Strength::Weak : Strength::Strong;
+  return tensor;
+}
+
+constexpr Op kAsArgument = declare<as_argument>("constant", "");
+
+Value to_tensor(Interpreter& in, const Value& value, Library library, bool is_optional) {
+  if (const Tensor* tensor = tensor_of(value)) {
+    const bool is_foreign = library == Library::Torch && tensor->library == Library::NumPy &&
+                            !tensor->shape.is_open() && tensor->shape.listed() > 0;
+    if (!is_foreign || in.activation->is_model) return value;
+    throw_failure(in, {Fault::InvalidType, "expected a tensor, not a NumPy array"}, library);
+  }
+  if (value.is_unknown(Value::Sort::Any) && !is_optional) return as_tensor(in, value, library);
+  const Datum datum = to_datum(in, value);
+  if (datum.is(Datum::Kind::Unknown)) {
+    // A list of unknown length still has elements of a known shape.
+    const auto* list = value.as<List>();
+    const Value element = list != nullptr ? list->any_element() : Value::unknown();
+    const Tensor* row = tensor_of(element);
+    Tensor tensor = Tensor::unknown(library);
+    if (row != nullptr && !row->shape.is_open() && !list->items.empty()) {
+      tensor.shape = row->shape;
+      tensor.shape.sizes.insert_at(0, Size::unknown());
+    }
+    return tensor_value(std::move(tensor));
+  }
+  return run_op(in, library, kAsArgument, {&datum, 1});
+}
+
+bool is_python_number(const Value& value) {
+  return value.is_integer() || value.is(Value::Tag::Float) ||
+         value.is_unknown(Value::Sort::Float) || value.as<Complex>() != nullptr;
+}
+
+/// False if the call's result has to be Unknown.
+bool convert(Interpreter& in, Value& value, Name annotation, bool is_optional, const Frame& frame) {
+  if (value.is_none() && is_optional) return true;
+  const auto library = [&] { return frame.module->library.value_or(library_among(frame.slots)); };
+  if (annotation == TSENSOR_NAME("Tensor")) {
+    value = to_tensor(in, value, library(), is_optional);
+    return tensor_of(value) != nullptr;
+  }
+  if (annotation == TSENSOR_NAME("Operand")) {
+    if (const Tensor* tensor = tensor_of(value)) {
+      const bool is_foreign_scalar = tensor->library == Library::NumPy &&
+                                     library() == Library::Torch && tensor->shape.rank().is(0);
+      if (is_foreign_scalar) value = tensor_scalar(in, *tensor, false);
+    } else if (!is_python_number(unwrapped(value))) {
+      value = to_tensor(in, value, library(), is_optional);
+    }
+    return true;
+  }
+  if (annotation == TSENSOR_NAME("Tensors")) {
+    const Ref<List> items = collect(in, value);
+    if (items->is_open()) return false;
+    const Library owner = frame.module->library.value_or(library_among(items->items));
+    for (Value& item : items->items) item = to_tensor(in, item, owner, false);
+    value = items;
+    return true;
+  }
+  if (!value.is_unknown() || is_optional) return true;
+  if (annotation == TSENSOR_NAME("int")) value = Value::integer(value.size());
+  if (annotation == TSENSOR_NAME("bool")) value = Value::condition(truthiness(in, value));
+  if (annotation == TSENSOR_NAME("float")) value = Value::unknown(Value::Sort::Float);
+  return true;
+}
+
+bool has_parameter(const Code& code, std::string_view name) {
+  return std::any_of(code.parameters.begin(), code.parameters.end(),
+                     [name](const Parameter& each) { return each.name == name; });
+}
+
+/// Renames keyword aliases, and takes out `out=`, which it returns.
+Value normalise_keywords(const Function& function, Arguments& arguments) {
+  Value out;
+  const std::optional<Library> library = function.module().library;
+  for (auto& [name, value] : arguments.keywords) {
+    if (!library || has_parameter(function.code, name.text())) continue;
+    if (name == TSENSOR_NAME("out")) out = std::move(value);
+    for (const KeywordAlias& alias : dialect_of(*library).aliases)
+      if (name == alias.alias && has_parameter(function.code, alias.keyword))
+        name = Name(alias.keyword);
+  }
+  std::erase_if(arguments.keywords, [](const auto& keyword) { return !keyword.second.is_bound(); });
+  return out.is_none() ? Value() : out;
+}
+
+void write_out(Interpreter& in, const Value& out, const Value& result) {
+  const auto* targets = out.as<Tuple>();
+  if (targets == nullptr) {
+    auto* target = out.as<TensorObject>();
+    // PyTorch resizes an output of the wrong shape.
+    const bool is_resized = target != nullptr && target->tensor->library == Library::Torch &&
+                            tensor_of(result) != nullptr &&
+                            !is_equal(target->tensor->shape, tensor_of(result)->shape).is(1);
+    if (!is_resized) return write_into(in, out, result);
+    target->will_write();
+    target->tensor = result.as<TensorObject>()->tensor;
+    return;
+  }
+  for (std::size_t i = 0; i < targets->items.size(); ++i)
+    write_out(in, targets->items[i],
+              tensor_of(result) != nullptr
+                  ? result
+                  : get_item(in, result, Value::integer(static_cast<std::int64_t>(i))));
+}
+
+/// An argument whose class takes over PyTorch's functions, or null.
+const Value* find_override(const Values& values, bool looks_inside = true) {
+  for (const Value& value : values) {
+    const auto* instance = value.as<Instance>();
+    if (instance != nullptr &&
+        instance->type->lookup(TSENSOR_NAME("__torch_function__")) != nullptr)
+      return &value;
+    const Values* items = builtins::items_of(value);
+    if (const Value* inner =
+            items != nullptr && looks_inside ? find_override(*items, false) : nullptr)
+      return inner;
+  }
+  return nullptr;
+}
+
+Value call_override(Interpreter& in, Function& function, const Value& owner,
+                    const Arguments& arguments) {
+  const Ref<Dict> keywords = make<Dict>();
+  for (const auto& [name, value] : arguments.keywords)
+    keywords->set(Value::string(std::string(name.text())), value);
+  return call_special(in, owner, TSENSOR_NAME("__torch_function__"),
+                      {&function, Value::tuple({type_of(in, owner)}),
+                       Value::tuple(arguments.positional), keywords})
+      .value_or(Value::unknown());
+}
+
+bool takes_tensors(const Code& code) {
+  if (code.parameters.empty() || code.parameters[0].annotation == nullptr) return false;
+  const Name annotation = code.parameters[0].annotation->name;
+  return annotation == TSENSOR_NAME("Tensor") || annotation == TSENSOR_NAME("Operand") ||
+         annotation == TSENSOR_NAME("Tensors");
+}
+
+}  // namespace
+
+bool convert_arguments(Interpreter& in, Frame& frame) {
+  const std::vector<Parameter>& parameters = frame.code.parameters;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const Node* annotation = parameters[i].annotation;
+    if (annotation == nullptr || parameters[i].kind == Parameter::Kind::RestKeywords) continue;
+    const bool is_optional =
+        annotation->kind == NodeKind::Binary && (*annotation)[1].kind == NodeKind::None;
+    if (is_optional) annotation = annotation->children[0];
+    if (annotation->kind != NodeKind::Variable) continue;
+    Name name = annotation->name;
+    if (parameters[i].kind == Parameter::Kind::Rest) {
+      if (name != TSENSOR_NAME("Tensor") && name != TSENSOR_NAME("Tensors")) continue;
+      name = TSENSOR_NAME("Tensors");
+    }
+    if (!convert(in, frame.slots[i], name, is_optional, frame)) return false;
+  }
+  return true;
+}
+
+Value call_model(Interpreter& in, Function& function, Arguments arguments) {
+  if (function.module().library == Library::Torch && takes_tensors(function.code))
+    if (const Value* owner = find_override(arguments.positional))
+      return call_override(in, function, *owner, arguments);
+  const Value out = arguments.keywords.empty() ? Value() : normalise_keywords(function, arguments);
+  const Ref<Frame> frame = make<Frame>(function.code, function.parent, function.parent->module);
+  const std::optional<std::string> problem = bind_arguments(*frame, function, arguments);
+  if (problem)
+    note_unmodelled(in, fmt::format("{}.{}, which {}", function.module().name,
+                                    function.code.name.text(), *problem));
+  Value result = Value::unknown();
+  if (!problem && convert_arguments(in, *frame)) {
+    result = enter_function(in, frame);
+  } else {
+    if (in.site != nullptr) in.site->is_operation = true;
+    mark_undecided(in);
+  }
+  if (function.works_in_place && !arguments.positional.empty()) {
+    write_into(in, arguments.positional[0], result);
+    return arguments.positional[0];
+  }
+  if (!out.is_bound()) return result;
+  write_out(in, out, result);
+  return out.as<TensorObject>() != nullptr ? out : result;
+}
+
+Value in_place_form(Interpreter& in, Module& module, Name name) {
+  const std::string_view text = name.text();
+  if (!text.ends_with('_') || text.starts_with('_')) return {};
+  const Value plain = model_definition(in, module, Name(text.substr(0, text.size() - 1)));
+  if (plain.as<Function>() == nullptr) return {};
+  const Ref<Function> form = make<Function>(*plain.as<Function>());
+  form->works_in_place = true;
+  return form;
+}
+
+}  // namespace tsensor

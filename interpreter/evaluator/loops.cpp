@@ -1,0 +1,223 @@
+#include <algorithm>
+
+#include "interpreter/evaluator/control.hpp"
+#include "interpreter/values/joiner.hpp"
+
+namespace tsensor {
+namespace {
+
+/// The cursor position of a loop that is suspended in its `else` block.
+constexpr std::int64_t kInElse = -1;
+
+class Loop {
+ public:
+  explicit Loop(Activation& act)
+      : act_(act),
+        in_(act.in),
+        outer_(std::exchange(act.loop, &exits_)),
+        first_step_(in_.steps),
+        outer_exits_(act.parked_exits) {}
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+  ~Loop() {
+    act_.loop = outer_;
+    act_.parked_exits -= (exits_.broken.world ? 1 : 0) + (exits_.continued.world ? 1 : 0);
+  }
+
+  /// Flow::Next if the loop goes on.
+  Flow turn(Action<Flow> body) {
+    const Flow flow = guarded(act_, body);
+    if (flow == Flow::Yield) return flow;
+    const bool arrives = flow == Flow::Next || flow == Flow::Continue;
+    return rejoin(act_, exits_.continued, arrives, flow) ? Flow::Next : flow;
+  }
+
+  /// Whether some turn so far may have been the last.
+  bool may_have_left() const { return act_.parked_exits > outer_exits_; }
+
+  bool is_over_budget(std::int64_t turns) const {
+    if (in_.is_dynamic()) return false;
+    const std::int64_t allowance = budget::kLoopSteps / (in_.settling_loops > 0 ? 20 : 1);
+    const std::int64_t spent = in_.steps - first_step_;
+    return turns >= budget::kFullLoopTurns || in_.is_out_of_steps() ||
+           (turns >= 2 && spent > allowance) || (turns >= budget::kFirstTurns && may_have_left());
+  }
+
+  /// Widens the state until it covers any number of further turns, none included.
+  void settle(Action<Flow> body) {
+    const Scoped settling(in_.settling_loops, in_.settling_loops + 1);
+    const std::int64_t first_symbol = in_.symbols.serial();
+    std::int64_t deferred = 0;
+    bool widened = true;
+    for (int round = 0; widened && round <= 2 * budget::kFixedPointRounds; ++round) {
+      const Scoped trusted(in_.trusted_paths,
+                           std::min(in_.trusted_paths, in_.heap.other_paths() + 1));
+      deferred = in_.deferred_failures;
+      widened =
+          widen(body, first_symbol, round >= budget::kFixedPointRounds) && !in_.is_out_of_steps();
+    }
+    if (in_.deferred_failures != deferred && in_.trusted_paths == SIZE_MAX)
+      widen(body, first_symbol, false);
+  }
+
+  /// Ends the loop, whose last path ended with `flow`: runs `else`, and joins the breaks.
+  Flow finish(Flow flow, const Node* otherwise) {
+    act_.loop = outer_;
+    if (flow == Flow::Break) {
+      flow = Flow::Next;
+    } else if (flow == Flow::Next && otherwise != nullptr) {
+      flow = suspend_at(act_, execute(act_, *otherwise), {kInElse});
+    }
+    return rejoin(act_, exits_.broken, flow == Flow::Next, flow) ? Flow::Next : flow;
+  }
+
+ private:
+  /// Joins the state after one more turn with the state before it. True if that lost anything.
+  bool widen(Action<Flow> body, std::int64_t first_symbol, bool gives_up) {
+    auto before = std::make_unique<World>();
+    const Scoped open(act_.open_branches, act_.open_branches + 1);
+    const Flow flow = turn(body);
+    if (flow != Flow::Next) {
+      set_aside(act_, flow, std::move(before));
+      return false;
+    }
+    Joiner joiner(before->start());
+    joiner.widened_since = first_symbol;
+    joiner.gives_up = gives_up;
+    before->merge(joiner);
+    return joiner.widened;
+  }
+
+  Activation& act_;
+  Interpreter& in_;
+  LoopExits exits_;
+  LoopExits* outer_;
+  std::int64_t first_step_;
+  int outer_exits_;
+};
+
+/// Layers and functions have little in common, so a loop over them is worth running in full.
+bool is_callable_object(const Value& item) {
+  if (const auto* tuple = item.as<Tuple>())
+    return std::any_of(tuple->items.begin(), tuple->items.end(), is_callable_object);
+  const auto* instance = item.as<Instance>();
+  return item.as<Function>() != nullptr ||
+         (instance != nullptr && instance->type->lookup(TSENSOR_NAME("__call__")) != nullptr);
+}
+
+/// Stands in for the turns that a loop has left, and then runs its last one if that is known.
+Flow skip_ahead(Loop& loop, Interpreter& in, Iterator& items,
+                const std::function<Flow(Value)>& turn) {
+  const std::optional<std::int64_t> left = items.is_lost() ? std::nullopt : items.remaining();
+  loop.settle([&] { return turn(items.any_item(in)); });
+  if (!left) {
+    items.lose();
+    return Flow::Next;
+  }
+  items.skip(*left - 1);
+  Value last;
+  if (items.next(in, last) != Step::Item) return Flow::Next;
+  return loop.turn([&] { return turn(last); });
+}
+
+}  // namespace
+
+Flow for_each(Activation& act, Action<Value> iterable, const std::function<Flow(Value)>& turn,
+              const Node* otherwise) {
+  Interpreter& in = act.in;
+  const Node& statement = *act.node;
+  Cursor cursor = act.is_resuming ? resume_point(act) : Cursor{0, iterable()};
+  if (cursor.position == kInElse) return suspend_at(act, execute(act, *otherwise), cursor);
+  Iterator& items = *cursor.held.as<Iterator>();
+  const bool is_held_elsewhere = items.is_shared();
+  const bool is_long = !in.is_dynamic() && items.remaining().value_or(0) > budget::kFullLoopTurns;
+
+  Loop loop(act);
+  Flow flow = act.is_resuming ? loop.turn([&] { return turn(Value()); }) : Flow::Next;
+  bool runs_in_full = false;
+  while (flow == Flow::Next) {
+    if (is_held_elsewhere) items.lose_if_branched();
+    const bool is_tired = (is_long && cursor.position >= budget::kFirstTurns) ||
+                          loop.is_over_budget(runs_in_full ? 0 : cursor.position);
+    if (is_tired && items.remaining().value_or(2) > 1) {
+      const Scoped open(act.open_branches, act.open_branches + 1);
+      flow = guarded(act, [&] { return skip_ahead(loop, in, items, turn); });
+      break;
+    }
+    Value item;
+    Step step = Step::Done;
+    flow = guarded(act, [&] {
+      count_step(in);
+      const Value outcome = at_site(act, statement, {}, Value(), [&] {
+        step = items.next(in, item);
+        return Value::none();
+      });
+      if (!outcome.is_none()) step = Step::Unknown, item = outcome;
+      return Flow::Next;
+    });
+    if (flow != Flow::Next || step == Step::Done) break;
+    if (step == Step::Unknown) {
+      loop.settle([&] { return turn(one_of(item)); });
+      break;
+    }
+    runs_in_full = cursor.position++ < budget::kFullLoopTurns && is_callable_object(item);
+    flow = loop.turn([&] { return turn(std::move(item)); });
+  }
+  if (flow == Flow::Yield) return suspend_at(act, flow, std::move(cursor));
+  return loop.finish(flow, otherwise);
+}
+
+Flow execute_for(Activation& act, const Node& statement) {
+  const auto iterable = [&] {
+    const Operand source{&statement[1], evaluate(act, statement[1])};
+    const Value items = at_site(act, statement[1], {&source, 1}, Value(),
+                                [&] { return Value(iterate(act.in, source.value)); });
+    act.node = &statement[1];
+    return items.is_unknown() ? Value(iterate(act.in, items)) : items;
+  };
+  const auto turn = [&](Value item) {
+    if (!act.is_resuming) assign(act, statement[0], {nullptr, std::move(item)}, statement[0]);
+    return execute(act, statement[2]);
+  };
+  act.node = &statement[1];
+  return for_each(act, iterable, turn, statement.children[3]);
+}
+
+Flow execute_while(Activation& act, const Node& statement) {
+  Cursor cursor = resume_point(act);
+  if (cursor.position == kInElse) return suspend_at(act, execute(act, statement[2]), cursor);
+  const auto body = [&] { return execute(act, statement[1]); };
+  Truth goes_on = Truth::Yes;
+  const auto ask = [&] {
+    count_step(act.in);
+    const Size condition = test(act, statement[0]);
+    goes_on = decide(condition);
+    return condition;
+  };
+
+  Loop loop(act);
+  Flow flow = act.is_resuming ? loop.turn(body) : Flow::Next;
+  while (flow == Flow::Next) {
+    flow = guarded(act, [&] { return ask(), Flow::Next; });
+    if (flow != Flow::Next || goes_on == Truth::No) break;
+    if (goes_on == Truth::Unknown || loop.is_over_budget(cursor.position) ||
+        (cursor.position >= 2 && loop.may_have_left())) {
+      loop.settle([&] {
+        const Size condition = ask();
+        if (goes_on == Truth::No) return Flow::Next;
+        assume(condition, true);
+        return body();
+      });
+      const bool is_endless =
+          statement[0].kind == NodeKind::Bool || statement[0].kind == NodeKind::Int;
+      if (is_endless) flow = abandon_path(act.in);
+      break;
+    }
+    ++cursor.position;
+    flow = loop.turn(body);
+  }
+  if (flow == Flow::Yield) return suspend_at(act, flow, std::move(cursor));
+  return loop.finish(flow, statement.children[2]);
+}
+
+}  // namespace tsensor
