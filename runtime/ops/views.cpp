@@ -227,8 +227,6 @@ Tensor narrow(Call& call, const Tensor& x, std::int64_t axis, Size start, Size l
   return narrowed(x, shape, *position, first, length);
 }
 
-Size element_count(Call& /*call*/, const Tensor& x) { return x.shape.element_count(); }
-
 Datum strides(Call& /*call*/, const Tensor& x) {
   if (x.shape.is_open()) return Datum::unknown();
   if (x.exact_strides) return Shape(x.all_strides());
@@ -283,7 +281,6 @@ constexpr Op kOps[] = {
                     "unfold(x, axis, window, step): sliding windows, whose axis is placed last."),
     declare<flip>("flip", "flip(x, axes): a view that runs backwards along axes, or for None all."),
     declare<narrow>("narrow", "narrow(x, axis, start, length): a slice that has to fit."),
-    declare<element_count>("element_count", "element_count(x): the product of the sizes."),
     declare<strides>("strides", "strides(x): the step along each axis, in elements."),
     declare<is_contiguous>("is_contiguous", "is_contiguous(x): whether x is row-major."),
     declare<storage_offset>("storage_offset", "storage_offset(x): where x starts in its storage."),
