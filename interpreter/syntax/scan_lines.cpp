@@ -208,8 +208,8 @@ class Scanner {
 
   bool is_star_before_display() const {
     if (!is_one_of(peek(after_blanks(at_ + 1) - at_), "([{\"'")) return false;
-    return last_token_ == "," || last_token_ == "[" || last_token_ == "=" || last_token_ == "in" ||
-           last_token_ == "return" || last_token_ == "yield";
+    return last_token_.empty() || last_token_ == "," || last_token_ == "[" || last_token_ == "=" ||
+           last_token_ == "in" || last_token_ == "return" || last_token_ == "yield";
   }
 
   void close_bracket(char opener) {
