@@ -23,6 +23,8 @@ struct LibrarySettings {
   DType torch_default_float = DType::Float32;
   Device torch_default_device = Device::Cpu;
   Truth jax_x64 = Truth::No;
+  /// Whether a function is running under `jit` or another transformation that hides values.
+  Truth jax_tracing = Truth::No;
   /// Whether PyTorch's autocast is on, and the dtype that it computes products in.
   Truth autocast = Truth::No;
   DType autocast_dtype = DType::Unknown;

@@ -12,7 +12,7 @@ constexpr std::string_view kCodes[] = {
     "non-contiguous-view", "uneven-split",        "store-mismatch",  "invalid-size",
     "ragged-literal",      "dtype-mismatch",      "device-mismatch", "invalid-type",
     "invalid-argument",    "ambiguous-truth",     "singular-matrix", "assertion-failed",
-    "unpack-mismatch",     "contract-violation",
+    "unpack-mismatch",     "contract-violation",  "traced-value",
 };
 static_assert(std::size(kCodes) == static_cast<std::size_t>(Fault::ContractViolation) + 1);
 

@@ -37,6 +37,8 @@ enum class Fault : std::uint8_t {
   AssertionFailed,
   UnpackMismatch,
   ContractViolation,
+  /// The value of an array that JAX is tracing is needed.
+  TracedValue,
 };
 
 std::string_view code_of(Fault fault);

@@ -121,6 +121,7 @@ Tensor join(const Tensor& left, const Tensor& right) {
   if (left.strength != right.strength) joined.strength = Strength::Strong;
   if (left.device != right.device) joined.device = Device::Unknown;
   joined.exact_strides = left.exact_strides && right.exact_strides && same_strides;
+  joined.is_tracer = left.is_tracer && right.is_tracer;
   if (!same_strides) joined.strides.clear();
   if (!same_shape || !same_strides || joined.dtype == DType::Unknown ||
       left.storage != right.storage || left.offset != right.offset) {

@@ -54,6 +54,8 @@ struct Tensor {
   Strength strength = Strength::Strong;
   /// Whether the real library would lay this tensor out with the same strides.
   bool exact_strides = true;
+  /// Whether JAX would have a tracer here, in a function that it is transforming.
+  bool is_tracer = false;
   /// In elements, one for each listed axis. Empty means row-major.
   Sizes strides;
   /// In elements.

@@ -1,6 +1,7 @@
 #include "interpreter/builtins/support.hpp"
 #include "interpreter/evaluator/control.hpp"
 #include "interpreter/evaluator/tensors.hpp"
+#include "interpreter/evaluator/tracers.hpp"
 
 namespace tsensor {
 namespace {
@@ -166,6 +167,7 @@ Value run_op(Interpreter& in, Library library, const Op& op, std::span<const Dat
     call.leave_undecided();
     result = Datum::unknown();
   }
+  if (library == Library::Jax) follow_tracers(in, op, arguments, result);
   if (call.is_undecided()) mark_undecided(in);
   if (in.site != nullptr) {
     in.site->is_operation = true;

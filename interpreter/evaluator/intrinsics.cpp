@@ -119,6 +119,20 @@ Value annotated_names(Interpreter& /*in*/, Arguments& arguments) {
   return Value::list(std::move(names));
 }
 
+Value parameter_names(Interpreter& /*in*/, Arguments& arguments) {
+  const auto* method = arguments[0].as<BoundMethod>();
+  const auto* function = (method != nullptr ? method->function : arguments[0]).as<Function>();
+  if (function == nullptr) return Value::unknown();
+  Values names;
+  for (const Parameter& parameter : function->code.parameters) {
+    if (parameter.kind == Parameter::Kind::Rest) return Value::unknown();
+    if (parameter.kind != Parameter::Kind::RestKeywords)
+      names.push_back(Value::string(std::string(parameter.name.text())));
+  }
+  if (method != nullptr && !names.empty()) names.erase(names.begin());
+  return Value::list(std::move(names));
+}
+
 Value new_class(Interpreter& in, Arguments& arguments) {
   const auto* name = arguments[0].as<Str>();
   const auto* members = arguments[2].as<Dict>();
@@ -132,11 +146,16 @@ Value new_class(Interpreter& in, Arguments& arguments) {
 
 constexpr std::string_view kDeviceNames[] = {"", "cpu", "cuda", "meta"};
 
+Truth* flag_named(LibrarySettings& settings, std::string_view name) {
+  if (name == "jax_x64") return &settings.jax_x64;
+  if (name == "jax_tracing") return &settings.jax_tracing;
+  return name == "autocast" ? &settings.autocast : nullptr;
+}
+
 Value setting(Interpreter& in, Arguments& arguments) {
-  const LibrarySettings& settings = in.environment.settings;
+  LibrarySettings& settings = in.environment.settings;
   const std::string_view name = text_of(arguments[0]);
-  if (name == "jax_x64") return Value::boolean(settings.jax_x64);
-  if (name == "autocast") return Value::boolean(settings.autocast);
+  if (const Truth* flag = flag_named(settings, name)) return Value::boolean(*flag);
   if (name == "torch_default_device") {
     const std::string device(kDeviceNames[static_cast<std::size_t>(settings.torch_default_device)]);
     return device.empty() ? Value::unknown() : Value::string(device);
@@ -150,8 +169,8 @@ Value set_setting(Interpreter& in, Arguments& arguments) {
   LibrarySettings& settings = in.environment.settings;
   const std::string_view name = text_of(arguments[0]);
   const Value& value = arguments[1];
-  if (name == "jax_x64" || name == "autocast") {
-    (name == "autocast" ? settings.autocast : settings.jax_x64) = decide(truthiness(in, value));
+  if (Truth* flag = flag_named(settings, name)) {
+    *flag = decide(truthiness(in, value));
   } else if (name == "torch_default_device") {
     const auto* found = std::find(std::begin(kDeviceNames), std::end(kDeviceNames),
                                   value.as<Str>() != nullptr ? text_of(value) : "");
@@ -213,6 +232,7 @@ constexpr NativeFunction kIntrinsics[] = {
      }},
     {"attributes", attributes_of},
     {"annotated_names", annotated_names},
+    {"parameter_names", parameter_names},
     {"make_class", new_class},
     {"setting", setting},
     {"set_setting", set_setting},

@@ -31,6 +31,10 @@ constexpr Op kAsArgument = declare<as_argument>("constant", "");
 
 Value to_tensor(Interpreter& in, const Value& value, Library library, bool is_optional) {
   if (const Tensor* tensor = tensor_of(value)) {
+    if (tensor->library == Library::NumPy && library == Library::TensorFlow) {
+      const Datum array = to_datum(in, value);
+      return run_op(in, library, *find_op("asarray"), {&array, 1});
+    }
     const bool is_foreign = library == Library::Torch && tensor->library == Library::NumPy &&
                             !tensor->shape.is_open() && tensor->shape.listed() > 0;
     if (!is_foreign || in.activation->is_model) return value;

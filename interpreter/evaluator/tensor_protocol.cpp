@@ -2,6 +2,7 @@
 #include "interpreter/evaluator/control.hpp"
 #include "interpreter/evaluator/modules.hpp"
 #include "interpreter/evaluator/tensors.hpp"
+#include "interpreter/evaluator/tracers.hpp"
 #include "runtime/ops/basic.hpp"
 
 namespace tsensor {
@@ -185,6 +186,7 @@ Value tensor_item(Interpreter& in, const Value& tensor, const Value& index) {
   if (index.as<Str>() != nullptr && tensor_of(tensor)->dtype == DType::Unknown)
     return Value::unknown();
   const Datum arguments[] = {to_datum(in, tensor), to_datum(in, index)};
+  if (!in.activation->is_model) require_static_index(in, arguments[1]);
   return run_op(in, tensor_of(tensor)->library, kIndex, arguments);
 }
 
@@ -205,6 +207,10 @@ Size tensor_length(Interpreter& in, const Tensor& tensor) {
 Value tensor_scalar(Interpreter& in, const Tensor& tensor, bool for_truth) {
   static const Op& item = op_named("item");
   const Datum argument = tensor;
+  if (!in.activation->is_model)
+    require_concrete(
+        in, argument,
+        for_truth ? "decide a branch; use jnp.where or lax.cond" : "become a Python number");
   if (for_truth) {
     run_op(in, tensor.library, kTruth, {&argument, 1});
     if (!tensor.has_data()) {

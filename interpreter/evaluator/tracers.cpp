@@ -1,0 +1,78 @@
+#include "interpreter/evaluator/tracers.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "interpreter/evaluator/control.hpp"
+#include "interpreter/evaluator/tensors.hpp"
+
+namespace tsensor {
+namespace {
+
+/// The arguments that decide the shape of an op's result.
+constexpr std::pair<std::string_view, std::size_t> kShapeArguments[] = {
+    {"full", 0},   {"shaped", 0}, {"random", 1}, {"reshape", 1}, {"broadcast_to", 1},
+    {"arange", 0}, {"arange", 1}, {"tile", 1},   {"topk", 1},
+};
+
+bool is_tracing(const Interpreter& in) { return in.environment.settings.jax_tracing == Truth::Yes; }
+
+bool holds_tracer(const Datum& datum) {
+  if (!datum.is(Datum::Kind::Tensor)) return std::ranges::any_of(datum.items, holds_tracer);
+  return datum.tensor->is_tracer && datum.tensor->library == Library::Jax;
+}
+
+void mark(Datum& datum, bool is_tracer) {
+  for (Datum& item : datum.items) mark(item, is_tracer);
+  if (!datum.is(Datum::Kind::Tensor) || datum.tensor->is_tracer == is_tracer) return;
+  Tensor marked = *datum.tensor;
+  marked.is_tracer = is_tracer;
+  datum = std::move(marked);
+}
+
+Value as_tracer(Interpreter& in, Arguments& arguments) {
+  if (tensor_of(arguments[0]) == nullptr) return arguments[0];
+  Datum datum = to_datum(in, arguments[0]);
+  mark(datum, decide(truthiness(in, arguments[1])) == Truth::Yes);
+  return from_datum(datum, Library::Jax);
+}
+
+Value concrete(Interpreter& in, Arguments& arguments) {
+  require_concrete(in, to_datum(in, arguments[0]), to_datum(in, arguments[1]).text);
+  return Value::none();
+}
+
+constexpr NativeFunction kIntrinsics[] = {{"as_tracer", as_tracer}, {"require_concrete", concrete}};
+const NativeFamily kFamily("op", kIntrinsics);
+
+}  // namespace
+
+void require_concrete(Interpreter& in, const Datum& datum, std::string_view use) {
+  if (!is_tracing(in) || !holds_tracer(datum)) return;
+  throw_failure(in,
+                {Fault::TracedValue,
+                 fmt::format("an array that JAX is tracing has no value yet, so it cannot {}", use),
+                 std::nullopt, "TypeError"},
+                Library::Jax);
+}
+
+void require_static_index(Interpreter& in, const Datum& index) {
+  if (index.is(Datum::Kind::Slice)) {
+    require_concrete(in, index, "bound a slice; use lax.dynamic_slice");
+  } else if (index.is(Datum::Kind::Tensor) && index.tensor->dtype == DType::Bool) {
+    require_concrete(in, index, "select as a mask; use jnp.where");
+  } else if (index.is(Datum::Kind::Tuple)) {
+    for (const Datum& item : index.items) require_static_index(in, item);
+  }
+}
+
+void follow_tracers(Interpreter& in, const Op& op, std::span<const Datum> arguments,
+                    Datum& result) {
+  if (!is_tracing(in) || std::ranges::none_of(arguments, holds_tracer)) return;
+  for (const auto& [name, place] : kShapeArguments)
+    if (op.name == name && place < arguments.size())
+      require_concrete(in, arguments[place], "be a size; make the argument static");
+  mark(result, true);
+}
+
+}  // namespace tsensor
