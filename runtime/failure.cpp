@@ -14,7 +14,7 @@ constexpr std::string_view kCodes[] = {
     "invalid-argument",    "ambiguous-truth",     "singular-matrix", "assertion-failed",
     "unpack-mismatch",     "contract-violation",  "traced-value",
 };
-static_assert(std::size(kCodes) == static_cast<std::size_t>(Fault::ContractViolation) + 1);
+static_assert(std::size(kCodes) == static_cast<std::size_t>(Fault::TracedValue) + 1);
 
 }  // namespace
 
