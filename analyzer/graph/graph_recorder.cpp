@@ -23,7 +23,7 @@ constexpr std::string_view kElementwise = "unary binary where";
 constexpr std::string_view kTransposes = "permute reverse_axes swap_axes";
 /// Ops that give a tensor again, in another wrapping, if they keep its shape and dtype.
 constexpr std::string_view kPassers =
-    "asarray as_argument cast contiguous loosen_strides ordered_like literal to_device";
+    "asarray cast contiguous loosen_strides ordered_like literal to_device";
 
 std::string written(const Datum& datum) {
   switch (datum.kind) {
@@ -196,7 +196,8 @@ void GraphRecorder::read_argument(Place place, const Datum& argument, bool is_op
 
 void GraphRecorder::enter_scope(const Primitive& primitive) {
   const Datum& detail = primitive.arguments[1];
-  Scope scope{primitive.arguments[0].text, detail.text, {}, detail.is(Kind::None)};
+  const bool resets = (detail.items.empty() ? detail : detail.items.front()).is(Kind::None);
+  Scope scope{primitive.arguments[0].text, detail.text, {}, resets};
   std::vector<std::shared_ptr<const Tensor>> tensors;
   gather_tensors(detail, tensors);
   for (const auto& tensor : tensors) scope.nodes.push_back(node_of(primitive.place, tensor));

@@ -36,7 +36,8 @@ class GraphRecorder : public Inspector {
     std::string kind;
     std::string text;
     std::vector<GraphNodeId> nodes;
-    /// Whether it was given None, which sets the blocks of its kind around it aside.
+    /// Whether it was given None, alone or first, which sets the blocks of its kind around it
+    /// aside.
     bool resets = false;
   };
 

@@ -14,13 +14,6 @@ namespace {
 /// Parsing a line takes about as long as evaluating this many statements.
 constexpr std::int64_t kStepsPerLine = 4;
 
-SharedSource edited(const SourceFile& file, const Candidate& edit) {
-  std::string text = file.text();
-  const Span span = edit.location.span;
-  text.replace(span.begin, span.end - span.begin, edit.replacement);
-  return std::make_shared<const SourceFile>(file.path(), std::move(text));
-}
-
 /// Watches whether the target statement gets through.
 class Referee final : public Inspector {
  public:
@@ -110,27 +103,14 @@ class Referee final : public Inspector {
 }  // namespace
 
 Outcome Trials::run(const Target& target, const Candidate& edit) {
-  const bool edits_main = edit.location.file == file_->path();
-  const auto& load = options_.evaluator.load;
-  const SharedSource before = edits_main ? file_ : load ? load(edit.location.file) : nullptr;
-  if (before == nullptr || edit.location.span.end > before->text().size()) return {};
-  const SharedSource after = edited(*before, edit);
-  work_ += kStepsPerLine * after->line_count();
-  if (after->problems().size() > before->problems().size()) return {};
-
   Referee referee(target, edit, known_);
+  const std::unique_ptr<Inspector> linter = make_linter();
   CheckOptions options = options_;
   options.evaluator.interrupt = &referee.stop;
-  if (load) {
-    options.evaluator.load = [&](const std::string& path) {
-      const SharedSource source = load(path);
-      return source != nullptr && source->path() == after->path() ? after : source;
-    };
-  }
-  const SharedSource& main = edits_main ? after : file_;
-  const std::unique_ptr<Inspector> linter = make_linter();
-  const Report report = evaluate(main, options, {.inspectors = {&referee, linter.get()}});
-  work_ += report.steps;
+  const Replacement replacement{edit.location.file, edit.location.span, edit.replacement};
+  const Report report = evaluate(
+      file_, options, {.replacement = replacement, .inspectors = {&referee, linter.get()}});
+  work_ += report.steps + kStepsPerLine * file_->line_count();
   return referee.outcome(report);
 }
 

@@ -3,6 +3,7 @@
 #include "interpreter/evaluator/contracts.hpp"
 #include "interpreter/evaluator/control.hpp"
 #include "interpreter/evaluator/tensors.hpp"
+#include "interpreter/evaluator/tracing.hpp"
 
 namespace tsensor {
 namespace {
@@ -85,12 +86,14 @@ Value call_native(Interpreter& in, const Native& native, Arguments arguments) {
 Value call_instance(Interpreter& in, const Value& callee, Arguments arguments) {
   const Value method = special_method(in, callee, TSENSOR_NAME("__call__"));
   if (!method.is_bound()) return call_unknown(in, Value::unknown(), arguments);
-  const Values inputs = arguments.positional;
+  LayerCall layer{callee, arguments.positional};
+  for (const auto& keyword : arguments.keywords) layer.inputs.push_back(keyword.second);
+  const auto run = [&] { return call(in, method, std::move(arguments)); };
   try {
-    return call(in, method, std::move(arguments));
+    return in.options.traces ? trace_layer_call(in, layer, run) : run();
   } catch (Raised& raised) {
     if (raised.failure && raised.failure->place.file == nullptr)
-      raised.failure->layers.insert(raised.failure->layers.begin(), {callee, inputs});
+      raised.failure->layers.insert(raised.failure->layers.begin(), std::move(layer));
     throw;
   }
 }

@@ -2,6 +2,7 @@
 #include "interpreter/evaluator/control.hpp"
 #include "interpreter/evaluator/modules.hpp"
 #include "interpreter/evaluator/tensors.hpp"
+#include "interpreter/evaluator/tracing.hpp"
 
 namespace tsensor {
 namespace {
@@ -238,7 +239,7 @@ Value evaluate_node(Activation& act, const Node& node) {
 Value evaluate(Activation& act, const Node& expression) {
   if (!act.in.options.traces || act.is_model) return evaluate_node(act, expression);
   Value value = evaluate_node(act, expression);
-  if (act.in.muted == 0) act.in.observer.on_value({act.frame->code.file, &expression}, value);
+  trace_value(act.in, {act.frame->code.file, &expression}, value);
   return value;
 }
 

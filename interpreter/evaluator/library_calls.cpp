@@ -27,7 +27,7 @@ Tensor as_argument(Call& call, const Datum& datum) {
   return tensor;
 }
 
-constexpr Op kAsArgument = declare<as_argument>("constant", "");
+constexpr Op kAsArgument = declare<as_argument>("asarray", "");
 
 Value to_tensor(Interpreter& in, const Value& value, Library library, bool is_optional) {
   if (const Tensor* tensor = tensor_of(value)) {

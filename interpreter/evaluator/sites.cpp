@@ -2,6 +2,7 @@
 
 #include "interpreter/evaluator/control.hpp"
 #include "interpreter/evaluator/tensors.hpp"
+#include "interpreter/evaluator/tracing.hpp"
 
 namespace tsensor {
 namespace {
@@ -68,6 +69,7 @@ Value at_site(Activation& act, const Node& node, std::span<const Operand> operan
   if (result.is_failed()) return result;
   if (follows_a_failure(in, operands) && (site.is_operation || result.is_unknown()))
     return Value::failed();
+  if (in.options.traces && in.muted == 0) mark_origins(in, site.place, operands, result);
   if (site.is_operation && in.muted == 0)
     in.observer.on_operation({site.place, operands, callee, result,
                               !site.is_undecided && !result.is_unknown(Value::Sort::Any),

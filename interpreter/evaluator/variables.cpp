@@ -4,6 +4,7 @@
 #include "interpreter/evaluator/control.hpp"
 #include "interpreter/evaluator/modules.hpp"
 #include "interpreter/evaluator/tensors.hpp"
+#include "interpreter/evaluator/tracing.hpp"
 #include "interpreter/values/joiner.hpp"
 
 namespace tsensor {
@@ -237,8 +238,8 @@ void store_global(Interpreter& in, Module& module, Name name, Value value) {
 
 void store_variable(Activation& act, const Node& variable, Value value) {
   Interpreter& in = act.in;
-  if (in.options.traces && !act.is_model && in.muted == 0 && value.is_bound())
-    in.observer.on_value({act.frame->code.file, &variable}, value);
+  if (in.options.traces && !act.is_model && value.is_bound())
+    trace_value(in, {act.frame->code.file, &variable}, value);
   if (variable.binding.slot == Binding::kGlobal)
     return store_global(in, *act.frame->module, variable.name, std::move(value));
   Frame* owner = frame_of(*act.frame, variable.binding);

@@ -1,0 +1,103 @@
+#include <doctest/doctest.h>
+
+#include <ostream>
+#include <string>
+
+#include "tests/support/locations.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace tsensor::testing {
+namespace {
+
+Outcome explain(const std::string& script, const std::string& options) {
+  const Sandbox sandbox;
+  sandbox.write("a.tx", script);
+  return sandbox.run("tsensor explain a.tx " + options);
+}
+
+TEST_SUITE("cli") {
+  TEST_CASE("explain lists each different shape that a statement gives") {
+    const Outcome outcome = explain("for n in range(1, 9):\n    a = ones(n)\n", "");
+    CHECK(outcome.status == 0);
+    CHECK_CONTAINS(outcome.out, "a: (1,) float64 | (2,) float64 | (3,) float64 | ...");
+  }
+
+  TEST_CASE("explain stops at the failure") {
+    const Outcome outcome = explain("a = ones(2)\nb = a + ones(3)\nlater = ones(4)\n", "");
+    CHECK(outcome.status == 1);
+    CHECK_CONTAINS(outcome.out, "fails on a: (2,) float64, ones(3): (3,) float64");
+    CHECK_CONTAINS(outcome.out, "error[broadcast-mismatch]");
+    CHECK_LACKS(outcome.out, "later");
+  }
+
+  TEST_CASE("explain shows the shapes of the call that failed, not of an earlier one") {
+    const Outcome outcome =
+        explain("def f(x):\n    return x + ones(2)\nf(ones(2))\nf(ones(5))\n", "--line 2");
+    CHECK_CONTAINS(outcome.out, "(5,) float64");
+  }
+
+  TEST_CASE("explain refuses what it cannot show") {
+    for (const char* options :
+         {"--line 0", "--line x", "--line 2", "--line 1 --format json", "--summary --format svg"}) {
+      const Outcome outcome = explain("a = ones(2)\nn = 1\n", options);
+      CHECK_MESSAGE(outcome.status == 2, std::string(options));
+      CHECK(outcome.out.empty());
+    }
+    CHECK(Sandbox().run("tsensor explain missing.tx").status == 2);
+    CHECK_CONTAINS(Sandbox().run("tsensor explain -", "a = ones(2)\n").out, "a: (2,) float64");
+  }
+
+  TEST_CASE("a summary counts a shared parameter once") {
+    const Outcome outcome = explain(
+        "shared = nn.Linear(40, 40)\nnn.Sequential(shared, nn.ReLU(), shared)(torch.ones(2, 40))\n",
+        "--summary");
+    CHECK_CONTAINS(outcome.out, "ReLU");
+    CHECK(outcome.out.ends_with(" 1,640\n"));
+  }
+
+  TEST_CASE("pictures mark the op that failed and the two edges that clash") {
+    const std::string svg = explain("a, b = ones(4, 3), ones(4, 3)\na @ b\n", "--format svg").out;
+    CHECK_CONTAINS(svg, R"(class="code red" text-anchor="start">@<)");
+    CHECK_CONTAINS(svg, R"(class="label red" text-anchor="middle">3<)");
+    CHECK_CONTAINS(svg, R"(class="label red" text-anchor="end">4<)");
+  }
+
+  TEST_CASE("source text stays text in pictures") {
+    const std::string script = "d = {'<script>\"\\\\&': ones(2)}\na = d['<script>\"\\\\&'] + 1\n";
+    for (const char* format : {"--format svg", "--format html"}) {
+      const std::string out = explain(script, format).out;
+      CHECK_CONTAINS(out, "&lt;script&gt;");
+      CHECK_LACKS(out, "<script");
+    }
+    CHECK_CONTAINS(explain(script, "--format dot").out, R"(d['<script>\"\\\\&amp;'])");
+  }
+
+  TEST_CASE("the picture in the README is current") {
+    const Outcome outcome = Sandbox().run("cd '" + project_path(".") +
+                                          "' && tsensor explain samples/linear.tx --format svg");
+    check_up_to_date("docs/linear.svg", outcome.out);
+  }
+
+  TEST_CASE("an explain block shows each statement once, among the program's output") {
+    const Outcome outcome =
+        Sandbox().run("tsensor run -",
+                      "outside = ones(9)\nfor i in range(2):\n    with tsensor.explain():\n"
+                      "        a = ones(3) * i\n    print('turn', i)\n");
+    CHECK(outcome.out.starts_with("4 |"));
+    CHECK(outcome.out.ends_with("(3,) float64\nturn 0\nturn 1\n"));
+    CHECK_LACKS(outcome.out, "outside");
+  }
+
+  TEST_CASE("a hint may edit an imported file, and changes nothing on disk") {
+    const Sandbox sandbox;
+    const std::string model = "from torch import nn\nhead = nn.Linear(9, 2)\n";
+    sandbox.write("model.py", model);
+    sandbox.write("train.py", "import torch\nfrom model import head\nhead(torch.ones(5, 4))\n");
+    CHECK_CONTAINS(sandbox.run("tsensor check train.py").out,
+                   "help: with nn.Linear(4, 2) on line 2 of model.py, the statement gives (5, 2)");
+    CHECK(sandbox.read("model.py") == model);
+  }
+}
+
+}  // namespace
+}  // namespace tsensor::testing

@@ -1,0 +1,91 @@
+#include <doctest/doctest.h>
+
+#include <ostream>
+#include <string>
+
+#include "tests/support/sandbox.hpp"
+
+namespace tsensor::testing {
+namespace {
+
+Outcome graph(const std::string& script, const std::string& options = "") {
+  const Sandbox sandbox;
+  sandbox.write("a.tx", script);
+  return sandbox.run("tsensor graph a.tx " + options);
+}
+
+TEST_SUITE("cli") {
+  TEST_CASE("--of keeps what a variable or a node depends on") {
+    const std::string script = "a = ones(2, 3)\nb = exp(a)\nc = tanh(a)\n";
+    for (const char* name : {"--of b", "--of exp"}) {
+      const Outcome outcome = graph(script, name);
+      CHECK_CONTAINS(outcome.out, "exp = exp(full) : (2, 3) float64 on cpu  # a.tx:2 b");
+      CHECK_LACKS(outcome.out, "tanh");
+    }
+    CHECK(graph(script, "--of missing").status == 2);
+  }
+
+  TEST_CASE("a write gives a tensor a new node") {
+    const std::string out = graph("a = ones(3)\na[0] = 2\na *= 3\nb = exp(a)\n", "--of b").out;
+    CHECK_CONTAINS(out, "store(full");
+    CHECK_CONTAINS(out, "multiply(store, constant)");
+    CHECK_CONTAINS(out, "exp(multiply)");
+  }
+
+  TEST_CASE("nodes are named by the layers that they run in") {
+    const std::string out =
+        graph("net = nn.Sequential(nn.Sequential(nn.Linear(3, 2)))\ny = net(torch.ones(4, 3))\n",
+              "--of y")
+            .out;
+    CHECK_CONTAINS(out, "net.0.0/linear = linear(full, net.0.0.weight, net.0.0.bias)");
+    CHECK_CONTAINS(out, "net.0.0.weight = parameter() : (2, 3) float32");
+  }
+
+  TEST_CASE("scopes nest, and None sets control dependencies aside") {
+    const std::string out = graph(
+                                "a = tf.ones([2])\n"
+                                "with tf.name_scope('x'), tf.name_scope('y'):\n"
+                                "    with tf.control_dependencies([a]):\n"
+                                "        b = tf.exp(a)\n"
+                                "        with tf.control_dependencies(None):\n"
+                                "            c = tf.sin(a)\n"
+                                "d = tf.cos(a)\n")
+                                .out;
+    CHECK_CONTAINS(out, "\nx/y/exp = exp(full) : (2,) float32 on cpu after full  #");
+    CHECK_CONTAINS(out, "\nx/y/sin = sin(full) : (2,) float32 on cpu  #");
+    CHECK_CONTAINS(out, "\ncos = ");
+  }
+
+  TEST_CASE("HLO spells out broadcasts and conversions, and calls what it has no op for") {
+    const std::string out =
+        graph("a = ones(4, 3)\nb = (a.T @ a + arange(3)).sum(axis=0)\nc = np.sort(b)\n",
+              "--format hlo")
+            .out;
+    CHECK_CONTAINS(out, "f64[3,4] transpose(%full.0), dimensions={1,0}");
+    CHECK_CONTAINS(out, "lhs_contracting_dims={1}, rhs_contracting_dims={0}");
+    CHECK_CONTAINS(out, "f64[3] convert(");
+    CHECK_CONTAINS(out, "f64[3,3] broadcast(%step-1), dimensions={1}");
+    CHECK_CONTAINS(out, "dimensions={0}, to_apply=%add-f64");
+    CHECK_CONTAINS(out, R"(custom_call_target="sort")");
+  }
+
+  TEST_CASE("a graph that ends in a failure is printed as far as it goes") {
+    const Outcome outcome = graph("a = ones(2)\na + ones(3)\n", "--format dot");
+    CHECK(outcome.status == 1);
+    CHECK(outcome.out.starts_with("digraph"));
+    CHECK_CONTAINS(outcome.err, "error[broadcast-mismatch]");
+  }
+
+  TEST_CASE("--print-graph shows both operands of an assertion, even one that fails") {
+    const std::string script = "a = ones(2)\nassert_equal(exp(a), a * 2)\n";
+    const Outcome text = Sandbox().run("tsensor run --print-graph text -", script);
+    CHECK(text.status == 1);
+    CHECK(text.out.empty());
+    CHECK_CONTAINS(text.err, "# line 2: exp(a)\n");
+    CHECK_CONTAINS(text.err, "multiply(full, constant)");
+    CHECK_CONTAINS(Sandbox().run("tsensor run --print-graph hlo -", script).err, "exponential(");
+  }
+}
+
+}  // namespace
+}  // namespace tsensor::testing
