@@ -64,6 +64,22 @@ Value library_of(Interpreter& /*in*/, Arguments& arguments) {
   return may_be_tensor ? Value::unknown() : Value::none();
 }
 
+Value is_shape(Interpreter& /*in*/, Arguments& arguments) {
+  if (arguments[0].is_unknown(Value::Sort::Any)) return Value::boolean(Truth::Unknown);
+  const auto* tuple = arguments[0].as<Tuple>();
+  return Value::boolean(arguments[0].as<OpenShape>() != nullptr ||
+                        (tuple != nullptr && tuple->shape_of));
+}
+
+Value as_shape(Interpreter& in, Arguments& arguments) {
+  if (arguments[0].as<OpenShape>() != nullptr) return arguments[0];
+  const Ref<List> sizes = collect(in, arguments[0]);
+  Shape shape = sizes->is_open() ? Shape::unknown() : Shape();
+  if (!sizes->is_open())
+    for (const Value& size : sizes->items) shape.sizes.push_back(to_index(in, size));
+  return shape_value(shape, calling_library(in));
+}
+
 Value dtype_named(Interpreter& in, Arguments& arguments) {
   const auto* name = arguments[0].as<Str>();
   const std::optional<DType> dtype = name != nullptr ? parse_dtype(name->text) : std::nullopt;
@@ -223,6 +239,8 @@ constexpr NativeFunction kIntrinsics[] = {
     {"forget", [](In& in, Arguments& given) { return forget(in, given[0]), Value::none(); }},
     {"is_dynamic", [](In& in, Arguments&) { return Value::boolean(in.is_dynamic()); }},
     {"library_of", library_of},
+    {"is_shape", is_shape},
+    {"as_shape", as_shape},
     {"dtype", dtype_named},
     {"with_class", with_class},
     {"become", become},
