@@ -12,6 +12,7 @@
 #include "analyzer/lints/linter.hpp"
 #include "interpreter/evaluator/interpreter.hpp"
 #include "interpreter/values/tensor_object.hpp"
+#include "runtime/batch_guess.hpp"
 
 namespace tsensor {
 namespace {
@@ -97,7 +98,9 @@ std::vector<Variable> tensor_variables(const Evaluator& evaluator) {
   return variables;
 }
 
-Report evaluate(const SharedSource& file, const CheckOptions& options, const Pass& pass) {
+namespace {
+
+Report evaluate_once(const SharedSource& file, const CheckOptions& options, const Pass& pass) {
   EvaluatorOptions settings = options.evaluator;
   settings.is_dynamic = pass.is_dynamic;
   settings.is_running = pass.is_running;
@@ -126,6 +129,32 @@ Report evaluate(const SharedSource& file, const CheckOptions& options, const Pas
   append(report.diagnostics, syntax_diagnostics(*file));
   for (const SharedSource& entry : entries) append(report.diagnostics, syntax_diagnostics(*entry));
   for (Inspector* inspector : pass.inspectors) inspector->on_finish(evaluator, report);
+  return report;
+}
+
+bool has_error_at(const Report& report, const Location& place) {
+  return std::ranges::any_of(report.diagnostics, [&](const Diagnostic& each) {
+    return each.severity == Severity::Error && each.location.file == place.file &&
+           each.location.span.begin == place.span.begin;
+  });
+}
+
+}  // namespace
+
+Report evaluate(const SharedSource& file, const CheckOptions& options, const Pass& pass) {
+  const BatchGuess batched(true);
+  Report report = evaluate_once(file, options, pass);
+  if (!batched.was_needed() || !report.has_errors() || pass.is_running) return report;
+  // An error that needs the guess stands only if the program fails without a batch, too.
+  const BatchGuess unbatched(false);
+  const Report other = evaluate_once(file, options, {.is_dynamic = pass.is_dynamic, .replacement = pass.replacement});
+  const auto is_missing_from = [](const Report& from) {
+    return [&from](const Diagnostic& each) {
+      return each.severity == Severity::Error && !has_error_at(from, each.location);
+    };
+  };
+  if (std::ranges::none_of(other.diagnostics, is_missing_from(report)))
+    std::erase_if(report.diagnostics, is_missing_from(other));
   return report;
 }
 

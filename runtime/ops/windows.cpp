@@ -3,6 +3,8 @@
 #include "runtime/literal.hpp"
 #include "runtime/op.hpp"
 
+#include "runtime/batch_guess.hpp"
+
 namespace tsensor::ops {
 namespace {
 
@@ -85,7 +87,7 @@ Shape require_images(Call& call, const Shape& shape, int rank, std::string_view 
                "{}",
                rank, operation, kAxes[rank - 1], shape);
   const Shape images = listed == rank + 2 ? call.require_rank(shape, listed, "the input")
-                                          : call.require_min_rank(shape, rank + 1, "the input");
+                                          : BatchGuess::apply(call.require_min_rank(shape, rank + 1, "the input"), rank + 1);
   for (int axis = may_lack_channels ? -rank : -rank - 1; axis < 0; ++axis)
     call.require(!images[axis].is(0), Fault::InvalidSize,
                  "only the batch of a {} may be empty, but the input is {}", operation, images);
