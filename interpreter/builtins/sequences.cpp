@@ -239,16 +239,10 @@ Value slice_indices(Interpreter& in, Arguments& arguments) {
   return Value::tuple(std::move(bounds));
 }
 
-/// `torch.Size.numel` and TensorFlow's `num_elements`.
-Value shape_count(Interpreter& in, Arguments& arguments) {
-  Size count = 1;
-  for (const Value& size : receiver<Tuple>(in, arguments).items) count = count * to_index(in, size);
-  return Value::integer(count);
-}
-
 constexpr NativeFunction kTupleMethods[] = {
-    {"__new__", new_tuple}, {"index", index_of},           {"count", count_of},
-    {"numel", shape_count}, {"num_elements", shape_count}, {"as_list", new_list},
+    {"__new__", new_tuple},
+    {"index", index_of},
+    {"count", count_of},
 };
 constexpr NativeFunction kListMethods[] = {
     {"__new__", new_list},   {"__init__", list_init},   {"append", list_append},

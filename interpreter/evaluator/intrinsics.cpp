@@ -121,18 +121,29 @@ Value attributes_of(Interpreter& /*in*/, Arguments& arguments) {
   return dict;
 }
 
-Value annotated_names(Interpreter& /*in*/, Arguments& arguments) {
+Value annotations(Interpreter& /*in*/, Arguments& arguments) {
   const auto* type = arguments[0].as<Class>();
   if (type == nullptr) return Value::unknown();
-  Values names;
+  const Ref<Dict> texts = make<Dict>();
   for (const Node* statement :
        type->code != nullptr ? type->code->body->children : std::span<const Node* const>()) {
     if (statement->kind != NodeKind::AnnAssign || (*statement)[0].kind != NodeKind::Variable)
       continue;
-    if (type->code->file->text_of((*statement)[1].span).find("ClassVar") == std::string_view::npos)
-      names.push_back(Value::string(std::string((*statement)[0].name.text())));
+    const std::string text(type->code->file->text_of((*statement)[1].span));
+    if (text.find("ClassVar") == std::string::npos)
+      texts->set(Value::string(std::string((*statement)[0].name.text())), Value::string(text));
   }
-  return Value::list(std::move(names));
+  return texts;
+}
+
+Value labelled(Interpreter& in, Arguments& arguments) {
+  try {
+    return call(in, arguments[1], Values());
+  } catch (Raised& raised) {
+    if (raised.failure && raised.failure->is_operation)
+      raised.failure->message.insert(0, builtins::to_str(in, arguments[0]).text + ": ");
+    throw;
+  }
 }
 
 Value parameter_names(Interpreter& /*in*/, Arguments& arguments) {
@@ -249,8 +260,9 @@ constexpr NativeFunction kIntrinsics[] = {
        return Value(make_sequence(to_index(in, given[0]), given[1]));
      }},
     {"attributes", attributes_of},
-    {"annotated_names", annotated_names},
     {"parameter_names", parameter_names},
+    {"annotations", annotations},
+    {"labelled", labelled},
     {"make_class", new_class},
     {"setting", setting},
     {"set_setting", set_setting},
