@@ -1,0 +1,186 @@
+#include "cli/strings.hpp"
+#include "tests/cli/programs.hpp"
+
+namespace tsensor::testing {
+namespace {
+
+TEST_SUITE_BEGIN("cli");
+
+TEST_CASE_FIXTURE(Sandbox, "the exit status tells errors from a job that was not done") {
+  write("good.py", kWorking);
+  write("bad.py", kBroken);
+  write("odd.py", "x = = 1\n");
+  CHECK(run("tsensor check good.py").status == 0);
+  CHECK(run("tsensor check bad.py").status == 1);
+  CHECK(run("tsensor check bad.py --exit-zero").status == 0);
+  CHECK(run("tsensor check odd.py").status == 0);
+  CHECK(run("tsensor check odd.py --error-on-warning").status == 1);
+  for (const std::string arguments :
+       {"check missing.py", "check missing.py --exit-zero", "check --nonsense", "chekc", "run",
+        "check --mode fast", "check --timeout soon", "check --max-memory -1", "check --threads 0",
+        "check --search-path nowhere", "check --select nothing", "run missing.tx", "rule nothing",
+        "ops torch.nothing", "check good.py >/dev/full"}) {
+    CHECK_MESSAGE(run("tsensor " + arguments).status == 2, arguments);
+  }
+  CHECK_CONTAINS(run("tsensor chekc").err, "the nearest is 'check'");
+  CHECK_CONTAINS(run("tsensor bad.py").err, "tsensor check bad.py");
+  CHECK(run("tsensor --version").out.starts_with("tsensor "));
+}
+
+TEST_CASE_FIXTURE(Sandbox, "operands are labelled under the source") {
+  const std::string out = run("tsensor check -", kBroken).out;
+  CHECK_CONTAINS(out,
+                 " --> <stdin>:4:5\n"
+                 "  |\n"
+                 "4 | Y = W @ X.T\n"
+                 "  |     - ^ --- (5, 3)\n"
+                 "  |     |\n"
+                 "  |     (5, 2)\n"
+                 "  |\n" +
+                     kBrokenCause + "\n");
+  CHECK_CONTAINS(out, "Found 1 error in 1 file");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "an expression may span lines") {
+  const std::string out =
+      run("tsensor check -",
+          "a, b = ones(2, 3), ones(4, 5)\nc = np.concatenate(\n    [a,  # first\n     b],\n)\n")
+          .out;
+  CHECK_CONTAINS(out, "3 |     [a,  # first\n  |      - (2, 3)\n4 |      b],\n  |      - (4, 5)\n");
+  CHECK_CONTAINS(out, "Cause: np.concatenate([a,b],) tensor arg a w/shape (2, 3), arg b w/shape");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a failure in another file shows the calls that led to it") {
+  write("layers.py", "def project(x, w):\n    return x @ w\n");
+  write("main.py", "import numpy as np\nfrom layers import project\nproject(np.ones(2), np.ones(3))\n");
+  const std::string out = run("tsensor check").out;
+  CHECK_CONTAINS(out, "--> layers.py:2:12");
+  CHECK_CONTAINS(out, "called from main.py:3:1: project(np.ones(2), np.ones(3))");
+  CHECK_CONTAINS(out, "Found 1 error in 2 files");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "an entry checks a file from one call") {
+  write("model.py", "import numpy as np\ndef f(x):\n    return x @ np.ones((3, 2))\n");
+  CHECK(run("tsensor check model.py --entry 'f(np.ones((5, 3)))'").status == 0);
+  CHECK_CONTAINS(run("tsensor check model.py --entry 'f(np.ones(4))'").out, "called from <entry>");
+  CHECK(run("tsensor check model.py --entry 'f(('").status == 1);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "auto mode computes values for scripts, within a budget") {
+  const std::string script = "import numpy as np\nx = np.sin(np.arange(1e6))\nx[x > 0] + np.ones(7)\n";
+  write("mask.tx", script);
+  write("mask.py", script);
+  CHECK(run("tsensor check mask.tx").status == 1);
+  CHECK(run("tsensor check mask.py").status == 0);
+  CHECK(run("tsensor check mask.tx --mode static").status == 0);
+  CHECK(run("tsensor check mask.py --mode dynamic").status == 1);
+  const Outcome short_of_memory = run("tsensor check mask.tx --max-memory 1M");
+  CHECK(short_of_memory.status == 0);
+  CHECK_CONTAINS(short_of_memory.out, "note[limit-exceeded]");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "only run prints what a script prints") {
+  write("hello.tx", "print('hello', arange(3))\nones(2) + ones(3)\n");
+  CHECK_LACKS(run("tsensor check --mode dynamic hello.tx").out, "hello [");
+  const Outcome outcome = run("tsensor run hello.tx");
+  CHECK(outcome.out == "hello [0 1 2]\n");
+  CHECK_CONTAINS(outcome.err, "error[broadcast-mismatch]");
+  CHECK(outcome.status == 1);
+  CHECK_CONTAINS(run("tsensor run --timeout 0.05 -", "while True: pass\n").err, "limit-exceeded");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "the checker can say where it lost track") {
+  write("a.py", "import numpy as np, store\nx = store.load()\ny = np.ones((2, 3)) @ x\n");
+  CHECK_LACKS(run("tsensor check a.py").out, "note[");
+  const std::string out = run("tsensor check a.py --show-undecided --format concise").out;
+  CHECK_CONTAINS(out, "note[unmodelled]");
+  CHECK_CONTAINS(out, "a.py:3:5: note[undecided]: this was not proved: nothing is known of x");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "the output does not depend on the number of threads") {
+  for (int i = 0; i < 12; ++i) write("f" + std::to_string(i) + ".py", i % 2 ? kBroken : kWorking);
+  const std::string out = run("tsensor check --threads 1").out;
+  CHECK_CONTAINS(out, "Found 6 errors in 12 files");
+  CHECK(run("tsensor check --threads 4").out == out);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "colour is for terminals, unless NO_COLOR is set") {
+  write("bad.py", kBroken);
+  const auto on_terminal = [&](const std::string& command) {
+    return Conversation(*this, command, Conversation::Channel::Terminal).finish().out;
+  };
+  CHECK_CONTAINS(on_terminal("tsensor check bad.py"), "\x1b[1;31m");
+  CHECK_LACKS(on_terminal("NO_COLOR=1 tsensor check bad.py"), "\x1b[1");
+  CHECK_LACKS(run("tsensor check bad.py").out, "\x1b");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a file's text cannot steer the terminal") {
+  write("a\x1b[2J.tx", "raise ValueError('\\x1b[2J')  # \x1b]0;title\a\n");
+  const std::string out = run("tsensor check").out;
+  CHECK_CONTAINS(out, "uncaught-exception");
+  CHECK_LACKS(out, "\x1b");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "files give the same result however they were saved") {
+  const std::string clean = kBroken + "if W.ndim:\n    Z = W + X\n";
+  const auto result_of = [&](const std::string& text) {
+    write("my models/é.py", text);
+    return run("tsensor check 'my models'").out;
+  };
+  const std::string expected = result_of(clean);
+  CHECK_CONTAINS(expected, "Found 2 errors");
+  CHECK(result_of(replaced(clean, "\n", "\r\n")) == expected);
+  CHECK(result_of("\uFEFF" + clean) == expected);
+  CHECK(result_of(clean.substr(0, clean.size() - 1)) == expected);
+  CHECK(result_of(replaced(clean, "    ", "\t")) == replaced(expected, "6:9", "6:6"));
+}
+
+TEST_CASE_FIXTURE(Sandbox, "marks line up under wide characters") {
+  const std::string out = run("tsensor check -", "重み = ones(2)\n結果 = 重み @ ones(3)\n").out;
+  CHECK_CONTAINS(out, "<stdin>:2:6");
+  CHECK_CONTAINS(out, "2 | 結果 = 重み @ ones(3)\n  |        ---- ^ ------- (3,)\n");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a file that cannot be read does not stop the others") {
+  write("bad.py", kBroken);
+  write("latin.py", "x = 1\n# caf\xe9\n");
+  write("torn.ipynb", R"({"cells": [{"cell_type": )");
+  run("truncate -s 17M huge.py");
+  const Outcome outcome = run("tsensor check --format concise");
+  CHECK(outcome.status == 2);
+  CHECK_CONTAINS(outcome.out, "bad.py:4:5: error[inner-size-mismatch]");
+  CHECK_CONTAINS(outcome.out, "latin.py:2:6: error[unreadable-file]: the file is not UTF-8");
+  CHECK_CONTAINS(outcome.out, "huge.py:1:1: error[unreadable-file]: the file is larger than 16 MiB");
+  CHECK_CONTAINS(outcome.out, "torn.ipynb:1:1: error[unreadable-file]: this is not a notebook");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a notebook's positions are cells and lines") {
+  write("n.ipynb", R"json({"cells": [
+    {"cell_type": "markdown", "source": ["# Title"]},
+    {"cell_type": "code", "source": ["%matplotlib inline\n", "!ls \\\n", "  -l\n", "import numpy as np"]},
+    {"cell_type": "code", "source": "%%bash\necho (("},
+    {"cell_type": "code", "source": "files = !ls\nnp.ones?\nn = (7\n% 4)\n%time a = np.ones(n)"},
+    {"cell_type": "code", "source": "%%time\nb = a + np.ones(2)", "outputs": [{"source": "(("}]}
+  ], "metadata": {}})json");
+  const std::string out = run("tsensor check --format concise").out;
+  CHECK(out.starts_with("n.ipynb:cell 5:2:5: error[broadcast-mismatch]"));
+  CHECK_CONTAINS(out, "Found 1 error in 1 file");
+  CHECK_CONTAINS(run("tsensor check").out, "line 3 of cell 4");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "watch checks again when a file or its import changes") {
+  write("app/main.py", "import numpy as np\nfrom sizes import n\nnp.ones(n) + np.ones(3)\n");
+  write("lib/sizes.py", "n = 3\n");
+  Conversation watcher(*this, "exec tsensor check app --search-path lib --watch",
+                       Conversation::Channel::Terminal);
+  CHECK_CONTAINS(watcher.read_until("Watching"), "No errors");
+  write("lib/sizes.py", "n = 40\n");
+  CHECK_CONTAINS(watcher.read_until("Watching"), "broadcast-mismatch");
+  write("app/new.py", kWorking);
+  CHECK_CONTAINS(watcher.read_until("Watching"), "in 2 files");
+}
+
+TEST_SUITE_END();
+
+}  // namespace
+}  // namespace tsensor::testing

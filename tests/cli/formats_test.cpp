@@ -1,0 +1,76 @@
+#include "cli/json.hpp"
+#include "tests/cli/programs.hpp"
+
+namespace tsensor::testing {
+namespace {
+
+TEST_SUITE_BEGIN("cli");
+
+TEST_CASE_FIXTURE(Sandbox, "JSON has the documented fields") {
+  write("bad.py", kBroken);
+  Json report = Json::parse(run("tsensor check --format json").out);
+  Json& found = report["diagnostics"][0];
+  CHECK(found["hints"][0]["replacement"] == "W.T");
+  CHECK(found["notes"][0]["line"] == 2);
+  for (const char* wording : {"hints", "notes", "message"}) found.erase(wording);
+  CHECK(report.dump() == Json::parse(R"({"version": 1, "diagnostics": [{
+    "code": "inner-size-mismatch", "severity": "error", "file": "bad.py",
+    "line": 4, "column": 5, "end_line": 4, "end_column": 12, "expression": "W @ X.T",
+    "cause": ")" + kBrokenCause + R"(",
+    "operands": [{"text": "W", "shape": [5, 2], "dtype": "float64"},
+                 {"text": "X.T", "shape": [5, 3], "dtype": "float64"}],
+    "called_from": []}],
+    "summary": {"files": 1, "errors": 1, "warnings": 0, "proved": 3, "undecided": 0}})").dump());
+}
+
+TEST_CASE_FIXTURE(Sandbox, "explain's JSON spells partly known shapes") {
+  const std::string script =
+      "import store\nfrom jaxtyping import Float\nx: Float[torch.Tensor, 'T B 4']\n"
+      "flat = x.flatten(0, 1)\nkept = x[x > 0]\ny = nn.Linear(2, 3)(store.load())\nn = 3\n";
+  Json variables = Json::parse(run("tsensor explain --format json -", script).out)["variables"];
+  CHECK(variables["flat"]["shape"].dump() == R"(["B*T",4])");
+  CHECK(variables["kept"]["shape"].dump() == "[null]");
+  CHECK(variables["y"]["shape"].dump() == R"(["...",3])");
+  CHECK_FALSE(variables.contains("n"));
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a GitHub annotation is one line whatever the file holds") {
+  write("a,b:c.tx", "raise ValueError('100%\\n::error::forged')\n");
+  const std::string out = run("tsensor check --format github").out;
+  CHECK(out.starts_with("::error title=tsensor (uncaught-exception),file=a%2Cb%3Ac.tx,line=1,"));
+  CHECK_CONTAINS(out, "100%25%0A");
+  CHECK(out.find('\n') == out.size() - 1);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "GitLab's fingerprints are distinct, and survive moved lines") {
+  const std::string twice = kBroken + "Z = W @ X.T\n";
+  Json issues = Json::parse(run("tsensor check --format gitlab -", twice).out);
+  Json moved = Json::parse(run("tsensor check --format gitlab -", "\n" + twice).out);
+  CHECK(issues[0]["check_name"] == "inner-size-mismatch");
+  CHECK(issues[0]["severity"] == "major");
+  CHECK(moved[0]["location"]["lines"]["begin"] == 5);
+  CHECK(issues[0]["fingerprint"] != issues[1]["fingerprint"]);
+  CHECK(issues[1]["fingerprint"] == moved[1]["fingerprint"]);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "JUnit escapes the source, and always has a test") {
+  const std::string out = run("tsensor check --format junit -", "ones(2) < ones(3)  # & \x01\n").out;
+  CHECK_CONTAINS(out, R"(<testsuite name="&lt;stdin&gt;" tests="1" failures="1")");
+  CHECK_CONTAINS(out, "ones(2) &lt; ones(3)  # &amp; \uFFFD");
+  CHECK_CONTAINS(run("tsensor check --format junit -", kWorking).out, R"(tests="1" failures="0")");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "SARIF gives regions, and hints as fixes") {
+  write("my model.py", kBroken);
+  Json result = Json::parse(run("tsensor check --format sarif").out)["runs"][0]["results"][0];
+  Json& place = result["locations"][0]["physicalLocation"];
+  CHECK(result["ruleId"] == "inner-size-mismatch");
+  CHECK(place["artifactLocation"]["uri"] == "my%20model.py");
+  CHECK(place["region"].dump() == R"({"startLine":4,"startColumn":5,"endLine":4,"endColumn":12})");
+  CHECK(result["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"]["text"] == "W.T");
+}
+
+TEST_SUITE_END();
+
+}  // namespace
+}  // namespace tsensor::testing
