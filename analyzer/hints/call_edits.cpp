@@ -116,7 +116,7 @@ void propose_argument(Proposals& proposals, Place call, Size given, Size wanted)
     const bool is_double = is_name && equal(wanted, given * 2) == Truth::Yes;
     proposals.replace(call, node,
                       is_double ? fmt::format("2 * {}", call.file->text_of(node.span))
-                                : spelled(proposals, wanted));
+                                : spelled(proposals, wanted), "layer");
   }
 }
 
@@ -253,6 +253,30 @@ void propose_other_axis(Proposals& proposals) {
   }
 }
 
+void propose_subscripts(Proposals& proposals) {
+  const Place place = proposals.failure.place;
+  const Node& call = *place.node;
+  if (called_name(call) != "einsum" || call.children.size() < 3 || call[1].kind != NodeKind::Text) return;
+  const std::string equation = proposals.text_of(call[1]);
+  const std::size_t arrow = std::min(equation.find("->"), equation.size());
+  const auto is_label = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  for (std::size_t at = equation.find_first_of("\"'"); at + 1 < arrow; ++at) {
+    if (!is_label(equation[at]) || !is_label(equation[at + 1])) continue;
+    std::string swapped = equation;
+    std::swap(swapped[at], swapped[at + 1]);
+    proposals.replace(place, call[1], swapped, "subscripts");
+    // The label that keeps its axis follows it in the result.
+    for (const std::size_t kept : {at, at + 1}) {
+      const std::size_t found = equation.find(equation[kept], arrow);
+      const std::size_t other = kept == at ? found + 1 : found - 1;
+      if (found == equation.npos || other >= equation.size() || !is_label(equation[other])) continue;
+      std::string both = swapped;
+      std::swap(both[found], both[other]);
+      proposals.replace(place, call[1], both, "subscripts");
+    }
+  }
+}
+
 void propose_layer_sizes(Proposals& proposals) {
   if (const Instance* layer = failing_layer(proposals.failure)) {
     const Place built = layer->built_at;
@@ -262,7 +286,7 @@ void propose_layer_sizes(Proposals& proposals) {
              !proposals.provenance.integers_at(arguments[index]).empty();
     };
     if (built.node->kind == NodeKind::Call && is_size(1) && is_size(2)) {
-      proposals.swap(built, *arguments[1], *arguments[2]);
+      proposals.swap(built, *arguments[1], *arguments[2], "layer");
     }
     for (const auto& [given, wanted] : clashing_sides(proposals)) {
       propose_argument(proposals, built, given, wanted);
@@ -270,11 +294,7 @@ void propose_layer_sizes(Proposals& proposals) {
   }
   for (const auto& [given, wanted] : clashing_sides(proposals)) {
     for (const Derivation* step : near_operations(proposals)) {
-      const auto is_given = [&, size = given](Size other) {
-        return other.identical(size) && other.origin() == size.origin();
-      };
-      if (std::ranges::none_of(step->shape.sizes, is_given)) continue;
-      propose_argument(proposals, step->built_at, given, wanted);
+      if (holds(step->shape, given)) propose_argument(proposals, step->built_at, given, wanted);
     }
   }
 }
@@ -312,9 +332,16 @@ void propose_literal_sizes(Proposals& proposals) {
   for (const auto& [given, wanted] : clashing_sides(proposals)) {
     const Origin* origin = proposals.provenance.origin_of(given);
     if (origin == nullptr || origin->input || origin->place.node->kind != NodeKind::Int) continue;
-    const Place around = statement_of(origin->place);
-    if (around.node->kind >= NodeKind::If) continue;
-    proposals.replace(around, *origin->place.node, wanted.to_string(), "number");
+    // The sizes of the data are given; those of models and buffers are the program's to choose.
+    const Node* call = enclosing_call(origin->place);
+    const std::string_view name = call != nullptr ? called_name(*call) : "";
+    const bool is_class = !name.empty() && name[0] >= 'A' && name[0] <= 'Z';
+    const Code* function = function_of(origin->place);
+    const bool is_in_constructor = function != nullptr && function->name == std::string_view("__init__");
+    if (call == nullptr || !(is_class || is_in_constructor || is_among(name, "zeros ones empty eye"))) {
+      continue;
+    }
+    proposals.replace({origin->place.file, call}, *origin->place.node, spelled(proposals, wanted), "number");
   }
 }
 

@@ -33,7 +33,9 @@ Proposals::Proposals(const Failure& failure, const Provenance& provenance)
 void Proposals::add(Place around, Span span, std::string text, std::string idea) {
   const SourceFile& file = *around.file;
   if (is_installed(file) || file.text_of(span) == text) return;
-  const Span whole = around.node->span;
+  const bool is_inside = around.file == failure.place.file && !is_statement(*failure.place.node) &&
+                         contains(failure.place.node->span, around.node->span);
+  const Span whole = (is_inside ? failure.place : around).node->span;
   if (!contains(whole, span)) return;
   const bool is_known = std::ranges::any_of(candidates, [&](const Candidate& other) {
     return other.replacement == text && same_span(other.location.span, span) &&
@@ -61,13 +63,13 @@ void Proposals::set_keyword(Place call, std::string_view keyword, std::string_vi
       fmt::format("{}{}={})", separator, keyword, value), idea);
 }
 
-void Proposals::swap(Place around, const Node& first, const Node& second) {
+void Proposals::swap(Place around, const Node& first, const Node& second, std::string idea) {
   const SourceFile& file = *around.file;
   if (first.span.end > second.span.begin) return;
   const std::string_view between = file.text_of({first.span.end, second.span.begin});
   if (between.find_first_of("()") != between.npos) return;
   add(around, {first.span.begin, second.span.end},
-      fmt::format("{}{}{}", file.text_of(second.span), between, file.text_of(first.span)));
+      fmt::format("{}{}{}", file.text_of(second.span), between, file.text_of(first.span)), std::move(idea));
 }
 
 bool Proposals::has_code(std::string_view codes) const { return is_among(failure.code, codes); }
@@ -95,9 +97,10 @@ std::vector<Candidate> propose(const Failure& failure, const Provenance& provena
     propose_reshape_sizes(proposals);
     propose_transposes(proposals);
     propose_axes(proposals);
-    propose_other_axis(proposals);
+    propose_subscripts(proposals);
     propose_layer_sizes(proposals);
     proposals.is_last_resort = true;
+    propose_other_axis(proposals);
     propose_literal_sizes(proposals);
     propose_trims(proposals);
   }

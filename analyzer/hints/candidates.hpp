@@ -34,7 +34,7 @@ class Proposals {
   }
   /// Proposes passing `keyword=value` to `call`, in place of any value that it has.
   void set_keyword(Place call, std::string_view keyword, std::string_view value);
-  void swap(Place around, const Node& first, const Node& second);
+  void swap(Place around, const Node& first, const Node& second, std::string idea = {});
 
   bool has_code(std::string_view codes) const;
   /// The text of a node of the failing expression.
@@ -66,6 +66,7 @@ void propose_trims(Proposals& proposals);
 void propose_other_ops(Proposals& proposals);
 void propose_keywords(Proposals& proposals);
 void propose_other_axis(Proposals& proposals);
+void propose_subscripts(Proposals& proposals);
 void propose_layer_sizes(Proposals& proposals);
 void propose_reshape_sizes(Proposals& proposals);
 void propose_literal_sizes(Proposals& proposals);

@@ -66,6 +66,16 @@ class Rewriter {
     for (int i = 0; i < count; ++i) index += i == 0 ? "None" : ", None";
     offer_suffix("[" + index + "]", "add");
   }
+  /// Adds a last axis for the length of the failing call, and takes it off the result.
+  void lend_axis() const {
+    const Place call = proposals_.failure.place;
+    const bool is_torch = library_ == Library::Torch;
+    proposals_.add(call, {node_.span.begin, call.node->span.end},
+                   fmt::format("{}{}{}{}", atom_, is_torch ? ".unsqueeze(-1)" : "[..., None]",
+                               call.file->text_of({node_.span.end, call.node->span.end}),
+                               is_torch ? ".squeeze(-1)" : "[..., 0]"),
+                   fmt::format("add {}", node_.span.begin));
+  }
   void squeeze(int axis) const {
     offer(is_tensorflow() ? fmt::format("tf.squeeze({}, {})", text_, axis)
                           : fmt::format("{}.squeeze({})", atom_, axis),
@@ -227,7 +237,12 @@ void propose_axes(Proposals& proposals) {
     // With enough new axes anything broadcasts, so they only ever make up for a lower rank.
     const int missing = highest - rank;
     if (missing > 0 || !broadcasts) {
-      for (int at = rank; at >= 0; --at) rewriter.add_axes(rank, at, 1);
+      rewriter.add_axes(rank, rank, 1);
+      const std::string_view name = called_name(*proposals.failure.place.node);
+      if (is_among(name, "gather take_along_axis take_along_dim solve bmm mm matmul")) {
+        rewriter.lend_axis();
+      }
+      for (int at = rank - 1; at >= 0; --at) rewriter.add_axes(rank, at, 1);
     }
     for (int at = rank; at > 0 && missing > 1; --at) rewriter.add_axes(rank, at, missing);
     if (missing == 3 && rank == 1) rewriter.offer_suffix("[:, None, None]", "add");

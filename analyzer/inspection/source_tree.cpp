@@ -62,6 +62,15 @@ const Node* enclosing_node(Place place) {
   return path.size() > 1 ? path[path.size() - 2] : nullptr;
 }
 
+const Node* enclosing_call(Place place) {
+  const Node* call = nullptr;
+  for (const Node* node : path_to(place)) {
+    if (is_statement(*node)) call = nullptr;
+    if (node->kind == NodeKind::Call && node != place.node) call = node;
+  }
+  return call;
+}
+
 Place statement_of(Place place) {
   const Node* statement = place.node;
   for (const Node* node : path_to(place)) {

@@ -22,6 +22,8 @@ void visit_statements(const Node& block, const std::function<void(const Node&)>&
 NodePath path_to(Place place);
 /// The node directly above `place`, or null.
 const Node* enclosing_node(Place place);
+/// The innermost call that `place` is written in, within its statement; or null.
+const Node* enclosing_call(Place place);
 /// The innermost statement around `place`; a lambda or a comprehension is part of its statement.
 Place statement_of(Place place);
 /// The innermost function around `place`, or null.

@@ -5,6 +5,7 @@
 #include "analyzer/inspection/operation_view.hpp"
 #include "analyzer/inspection/source_tree.hpp"
 #include "interpreter/values/containers.hpp"
+#include "interpreter/values/functions.hpp"
 #include "runtime/call.hpp"
 
 namespace tsensor {
@@ -51,6 +52,29 @@ const Node* context_of(const NodePath& path) {
   return path.back();
 }
 
+/// The last statement above `variable`, in the same function, that sets it.
+Place last_assignment(Place variable) {
+  Place found;
+  if (variable.node->kind != NodeKind::Variable) return found;
+  const Code* function = function_of(variable);
+  const Code& scope = function != nullptr ? *function : variable.file->top();
+  visit_statements(*scope.body, [&](const Node& statement) {
+    const bool is_loop = statement.kind == NodeKind::For;
+    if (!is_loop && statement.kind != NodeKind::Assign) return;
+    if (value_of_statement(statement)->span.end > variable.node->span.begin) return;
+    const Node& target = statement[is_loop ? 0 : 1];
+    const auto is_it = [&](const Node* node) {
+      return node->kind == NodeKind::Variable && node->name == variable.node->name &&
+             node->binding.slot == variable.node->binding.slot;
+    };
+    const bool unpacks = is_loop && target.kind == NodeKind::Tuple;
+    if (is_it(&target) || (unpacks && std::ranges::any_of(target.children, is_it))) {
+      found = {variable.file, &statement};
+    }
+  });
+  return found;
+}
+
 class Tracer {
  public:
   Tracer(const Failure& failure, const Provenance& provenance)
@@ -63,6 +87,7 @@ class Tracer {
       note_size(failure_.clash->second);
     }
     note_operands();
+    for (const Note& note : later_) notes_.push_back(note);
     note_open_layer();
     return std::move(notes_);
   }
@@ -93,6 +118,7 @@ class Tracer {
     std::size_t depth = 0;
     while (failure_.layers[depth].layer.as<Instance>() != layer_) ++depth;
     layer_name_ = layer_name(depth);
+    layer_inputs_ = failure_.layers[depth].inputs;
     const Place built = layer_->built_at;
     const std::string given = shapes_text(failure_.layers[depth].inputs);
     const bool sets_a_size = failure_.clash && (!attribute_with(failure_.clash->first).empty() ||
@@ -100,7 +126,7 @@ class Tracer {
     if (depth > 0 && !given.empty()) {
       add(built, fmt::format("{} failed on {}; it is {}, built on {}", layer_name_, given,
                              quoted_source(built), where(built)));
-    } else if (!sets_a_size) {
+    } else if (!sets_a_size && built.node->children.size() > 1) {
       add(built,
           fmt::format("{} is {}, built on {}", layer_name_, quoted_source(built), where(built)));
     }
@@ -111,6 +137,9 @@ class Tracer {
   /// The failing layer's setting that holds this very size.
   std::string attribute_with(Size size) const {
     if (layer_ == nullptr || size.origin() == 0) return {};
+    for (const auto& input : tensors_in(Value::tuple(layer_inputs_))) {
+      if (holds(input->shape, size)) return {};
+    }
     for (const Namespace::Entry& entry : layer_->attributes.entries()) {
       const Value& value = entry.value;
       if (value.is(Value::Tag::Int) && value.size().identical(size) &&
@@ -166,6 +195,11 @@ class Tracer {
       return fmt::format("{} is {}{} on {}{}", size, name.empty() ? "" : name + " = ", source,
                          where(place), values_in(place));
     }
+    const Node& statement = *statement_of(place).node;
+    if (statement.kind == NodeKind::For && contains(statement[0].span, node.span)) {
+      return fmt::format("{} comes from an item of {}, in the loop on {}", size,
+                         quoted_source({place.file, &statement[1]}), where(place));
+    }
     return fmt::format("{} comes from {} on {}", size, source, where(place));
   }
 
@@ -181,7 +215,41 @@ class Tracer {
     if (origin == nullptr) return;
     const bool is_in_sight = is_within(origin->place, failure_.place);
     if (is_in_sight && origin->place.node->kind == NodeKind::Int) return;
-    add(origin->place, describe(*origin, size));
+    std::string message = describe(*origin, size);
+    if (!attribute.empty()) {
+      later_.push_back({std::move(message), Location::of(origin->place)});
+    } else if (!merge_with_last(message, origin->place)) {
+      add(origin->place, std::move(message));
+    }
+    note_layer_behind(*origin, size);
+  }
+
+  /// Two numbers from the same call get one note.
+  bool merge_with_last(const std::string& message, Place place) {
+    constexpr std::string_view kChosen = " was chosen ";
+    const std::size_t at = message.find(kChosen);
+    if (notes_.empty() || at == message.npos) return false;
+    std::string& last = notes_.back().message;
+    if (!last.ends_with(message.substr(at))) return false;
+    last.replace(last.find(kChosen), kChosen.size(), " and " + message.substr(0, at) + " were chosen ");
+    noted_.push_back(place.node);
+    return true;
+  }
+
+  /// A size that an op computed is mended in the layer that computed it, or that fed the op.
+  void note_layer_behind(const Origin& origin, Size size) {
+    if (!origin.input) return;
+    for (const TensorUse& operand : OperandList(failure_.place, failure_.operands).tensors(true)) {
+      if (!holds(operand.tensor->shape, size)) continue;
+      const Lineage& lineage = provenance_.lineage_of(operand.tensor);
+      auto step = std::ranges::find_if(
+          lineage, [&](const auto& each) { return each->place.node == origin.place.node; });
+      if (step != lineage.end() && (*step)->built_at.node == nullptr) ++step;
+      if (step == lineage.end() || (*step)->built_at.node == nullptr) return;
+      const Place built = (*step)->built_at;
+      return add(built, fmt::format("{} is the output of {}, built on {}", (*step)->shape,
+                                    quoted_source(built), where(built)));
+    }
   }
 
   static bool is_within(Place inner, Place outer) {
@@ -199,11 +267,12 @@ class Tracer {
     // What the failing expression itself does to a tensor is in plain sight.
     const auto made = std::ranges::find_if(
         lineage, [&](const auto& step) { return !is_within(step->place, failure_.place); });
-    if (made == lineage.end()) return;
+    if (made == lineage.end()) return note_assignment(*operand.node);
     const Derivation& last = **made;
     const std::string source = quoted_source(last.place);
     if (!is_about_dtypes(failure_)) {
-      if (is_noted(last.place)) return;
+      if (operand.tensor->shape.rank().is(0) && made != lineage.begin()) return;
+      if (is_noted(last.place)) return note_assignment(*operand.node);
       add(last.place, made == lineage.begin()
                           ? fmt::format("{} comes from {} on {}", text, source, where(last.place))
                           : fmt::format("{} is computed from {} on {}, which gave {}", text, source,
@@ -216,18 +285,49 @@ class Tracer {
     const auto chosen = std::find_if(made, lineage.end(), [&](const auto& step) {
       return step->dtype == last.dtype && !step->inherits_dtype;
     });
-    if (chosen != lineage.end() && !is_noted((*chosen)->place)) {
+    const bool is_named = failure_.message.find(name_of(last.dtype)) != std::string::npos;
+    if (is_named && chosen != lineage.end() && !is_noted((*chosen)->place)) {
       later_.push_back({fmt::format("that {} goes back to {} on {}", last.dtype,
                                     quoted_source((*chosen)->place), where((*chosen)->place)),
                         Location::of((*chosen)->place)});
     }
   }
 
+  /// For a variable that no op is known to have made.
+  void note_assignment(const Node& variable) {
+    const Place assignment = last_assignment({failure_.place.file, &variable});
+    if (assignment.node == nullptr || is_noted(assignment)) return;
+    const Node& statement = *assignment.node;
+    add(assignment, fmt::format("{} {} {} on {}", variable.name.text(),
+                                statement.kind == NodeKind::For ? "comes from the loop over" : "is set to",
+                                quoted_source({assignment.file, value_of_statement(statement)}),
+                                where(assignment)));
+  }
+
+  /// A function that the library calls back, or a container of tensors.
+  void note_other_operand(const Operand& operand) {
+    const auto* function = operand.value.as<Function>();
+    if (function == nullptr || function->module().is_model) {
+      const bool is_container = unwrapped(operand.value).as<Dict>() != nullptr ||
+                                operand.value.as<List>() != nullptr;
+      if (is_container) note_assignment(*operand.node);
+      return;
+    }
+    const std::span<const Node* const> body = function->code.body->children;
+    if (body.empty() || body.back()->kind != NodeKind::Return) return;
+    const Place result{function->code.file, value_of_statement(*body.back())};
+    if (result.node == nullptr || is_within(result, failure_.place)) return;
+    add(result, fmt::format("{} returns {} on {}", quoted_source({failure_.place.file, operand.node}),
+                            quoted_source(result), where(result)));
+  }
+
   void note_operands() {
     std::vector<TensorUse> operands = OperandList(failure_.place, failure_.operands).tensors(true);
     operands.resize(std::min(operands.size(), kMostOperandsTraced));
     for (const TensorUse& operand : operands) note_operand(operand);
-    if (later_.size() == 1) notes_.push_back(std::move(later_.front()));
+    for (const Operand& operand : failure_.operands) {
+      if (operand.node != nullptr) note_other_operand(operand);
+    }
   }
 
   void note_passage(const Passage& passage, const std::string& name) {
@@ -256,9 +356,11 @@ class Tracer {
   const Provenance& provenance_;
   const Instance* layer_;
   std::string layer_name_;
+  Values layer_inputs_;
   const Passage* container_ = nullptr;
   std::string container_name_;
   std::vector<Note> notes_;
+  /// Notes that go a step further back than the others.
   std::vector<Note> later_;
   std::vector<const Node*> noted_;
 };

@@ -138,13 +138,16 @@ const Passage* Provenance::abandoned(const Value& layer) const {
   return found != abandoned_.end() ? &*found : nullptr;
 }
 
+bool holds(const Shape& shape, Size size) {
+  return std::ranges::any_of(
+      shape.sizes, [&](Size own) { return own.identical(size) && own.origin() == size.origin(); });
+}
+
 Sizes merged_axes(const Shape& input, Size size) {
-  for (int last = input.listed() - 1; last > 0; --last) {
-    Size product = input[last];
-    for (int first = last - 1; first >= 0; --first) {
-      product = product * input[first];
-      if (equal(product, size) != Truth::Yes) continue;
-      return Sizes(std::span(input.sizes.data() + first, last - first + 1));
+  const std::span<const Size> sizes(input.sizes.data(), input.sizes.size());
+  for (std::size_t count = sizes.size(); count > 1; --count) {
+    for (const std::span<const Size> run : {sizes.last(count), sizes.first(count)}) {
+      if (equal(Shape(Sizes(run)).element_count(), size) == Truth::Yes) return Sizes(run);
     }
   }
   return {};

@@ -86,7 +86,9 @@ class Provenance : public Inspector {
   std::vector<Passage> abandoned_;
 };
 
-/// The axes of `input`, two or more in a row, whose product is `size`; or none.
+/// Whether `shape` has this very size, from the same origin.
+bool holds(const Shape& shape, Size size);
+/// The last or first axes of `input`, two or more, whose product is `size`; or none.
 Sizes merged_axes(const Shape& input, Size size);
 
 }  // namespace tsensor
