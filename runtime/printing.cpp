@@ -144,7 +144,7 @@ std::string scalar_text(const Tensor& tensor) {
   if (!is_float(part)) return exact_element(tensor, 0);
   if (part == tensor.dtype) return scalar_float(tensor.real_at(0), part, true);
   const std::complex<double> value = tensor.complex_at(0);
-  const std::string imaginary = scalar_float(value.imag(), part, false) + "j";
+  std::string imaginary = scalar_float(value.imag(), part, false) + "j";
   if (value.real() == 0 && !std::signbit(value.real())) return imaginary;
   return "(" + scalar_float(value.real(), part, false) + (imaginary[0] == '-' ? "" : "+") +
          imaginary + ")";

@@ -10,6 +10,7 @@ unknown are only counted, unless --gaps lists them too.
 
 import argparse
 import json
+import math
 import random
 import subprocess
 import sys
@@ -28,26 +29,25 @@ GAPS = ("missed error", "unknown result", "no values")
 SIZE_NAMES = {2: "A", 3: "B", 4: "C", 5: "D", 6: "E", 7: "G", 8: "H"}
 
 
-def value_assertion(case: Case, result: Any, dtype: str) -> str:
-    import numpy as np
+def listed(values: Any) -> str:
+    """Nested lists of numbers as short source text. Raises OverflowError for huge and non-finite ones."""
+    if isinstance(values, list):
+        return f"[{', '.join(map(listed, values))}]"
+    if not abs(values) < 1e9:
+        raise OverflowError
+    return str(values) if isinstance(values, int) else f"{values:.5g}"
 
-    if dtype in ("bfloat16", "complex32") or 0 in result.shape:
+
+def value_assertion(case: Case, result: Any, dtype: str) -> str:
+    if dtype == "complex32" or not 0 < math.prod(result.shape) <= 200:
         return ""
-    values = np.asarray(
-        result.resolve_conj().resolve_neg() if hasattr(result, "resolve_conj") else result
-    )
-    # The libraries disagree among themselves on poles, branch cuts and overflow.
-    if (
-        values.size > 200
-        or not np.isfinite(values).all()
-        or np.abs(values.astype(complex)).max() > 1e9
-    ):
+    try:
+        values = listed((result if hasattr(result, "tolist") else result.numpy()).tolist())
+    except OverflowError:
+        # The libraries disagree among themselves on poles and overflow.
         return ""
-    is_coarse = dtype == "float16" or any(operand.dtype == "float16" for operand in case.operands)
-    if values.dtype.kind in "fc":
-        values = values.astype(np.promote_types(values.dtype, "float64")).round(6)
-    tolerance = 3e-2 if is_coarse else 1e-3
-    return f"np.testing.assert_allclose(np.asarray(y), {values.tolist()}, rtol={tolerance}, atol={tolerance})\n"
+    tolerance = 3e-2 if "float16" in [dtype, *(operand.dtype for operand in case.operands)] else 1e-3
+    return f"np.testing.assert_allclose(np.asarray(y), {values}, rtol={tolerance}, atol={tolerance})\n"
 
 
 def observe(case: Case) -> Record | None:
@@ -56,35 +56,20 @@ def observe(case: Case) -> Record | None:
     scope: Record = {}
     try:
         with warnings.catch_warnings(action="ignore"):
-            exec(code, scope)
-    except Exception as error:
+            exec(code, scope)  # noqa: S102
+    except Exception as error:  # noqa: BLE001
         first = code.count("\n") - case.statements.count("\n") + 1
-        return {
-            "code": code,
-            "verdict": "error",
-            "line": first,
-            "end_line": code.count("\n"),
-            "reason": repr(error)[:160],
-        }
+        return {"code": code, "verdict": "error", "line": first, "end_line": code.count("\n"), "reason": repr(error)[:160]}
     result = scope["y"]
-    if not hasattr(result, "dtype") or result.dtype == object:
+    if not hasattr(result, "dtype") or str(result.dtype) == "object":
         return None
     dtype = getattr(result.dtype, "name", None) or str(result.dtype).removeprefix("torch.")
     variables = {"y": {"shape": [int(size) for size in result.shape], "dtype": dtype}}
-    return {
-        "code": code + value_assertion(case, result, dtype),
-        "verdict": "ok",
-        "variables": variables,
-    }
+    return {"code": code + value_assertion(case, result, dtype), "verdict": "ok", "variables": variables}
 
 
 def with_named_sizes(case: Case) -> str:
-    return case.script(
-        [
-            x.declaration(case.library, [SIZE_NAMES.get(size, str(size)) for size in x.shape])
-            for x in case.operands
-        ]
-    )
+    return case.script([x.declaration(case.library, [SIZE_NAMES.get(size, str(size)) for size in x.shape]) for x in case.operands])
 
 
 def with_hidden_sizes(case: Case, rng: random.Random) -> str:
@@ -104,9 +89,7 @@ def contradicts(found: list[Any] | None, shape: list[int]) -> bool:
         found = [None] * (len(shape) - len(found) + 1) + found[1:]
     numbers = {name: size for size, name in SIZE_NAMES.items()}
     sizes = [eval(size, numbers) if isinstance(size, str) else size for size in found]
-    return len(sizes) != len(shape) or any(
-        size not in (None, true) for size, true in zip(sizes, shape, strict=True)
-    )
+    return len(sizes) != len(shape) or any(size not in (None, true) for size, true in zip(sizes, shape, strict=True))
 
 
 class Checker:
@@ -137,10 +120,7 @@ class Checker:
         truth, found = record["variables"]["y"], report["variables"].get("y") or {}
         # Named sizes are independent, so a call may fit these numbers and still be wrong for the names.
         if errors and variant != "named":
-            yield (
-                "wrong value" if errors[0]["code"] == "assertion-failed" else "false alarm",
-                errors[0]["message"],
-            )
+            yield "wrong value" if errors[0]["code"] == "assertion-failed" else "false alarm", errors[0]["message"]
         elif contradicts(found.get("shape"), truth["shape"]):
             yield "wrong shape", f"{found['shape']}, not {truth['shape']}"
         elif found.get("dtype") not in (None, truth["dtype"]):
@@ -151,34 +131,20 @@ class Checker:
             yield "no values", ""
 
     def first_difference(self, record: Record) -> tuple[str, str, object] | None:
-        variants = {"dynamic": record["code"], "static": record["code"]} | record.get(
-            "variants", {}
-        )
-        found = [
-            (kind, variant, detail)
-            for variant, code in variants.items()
-            for kind, detail in self.differences(record, variant, code)
-        ]
+        variants = {"dynamic": record["code"], "static": record["code"]} | record.get("variants", {})
+        found = [(kind, variant, detail) for variant, code in variants.items() for kind, detail in self.differences(record, variant, code)]
         return min(found, key=lambda difference: difference[0] in GAPS, default=None)
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("library", choices=LIBRARIES)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cases", type=int, default=1000)
     parser.add_argument("--only", default="", help="use the templates that contain this")
-    parser.add_argument(
-        "--gaps", action="store_true", help="also list missed errors and unknown results"
-    )
-    parser.add_argument(
-        "--code", action="store_true", help="print the whole script of each finding"
-    )
-    parser.add_argument(
-        "--record", type=Path, help="write the cases that agree to this .jsonl file"
-    )
+    parser.add_argument("--gaps", action="store_true", help="also list missed errors and unknown results")
+    parser.add_argument("--code", action="store_true", help="print the whole script of each finding")
+    parser.add_argument("--record", type=Path, help="write the cases that agree to this .jsonl file")
     parser.add_argument("--tsensor", default="build/tsensor")
     return parser.parse_args()
 
@@ -199,10 +165,7 @@ def main() -> int:
             if record is None:
                 continue
             if record["verdict"] == "ok":
-                record["variants"] = {
-                    "named": with_named_sizes(case),
-                    "hidden": with_hidden_sizes(case, rng),
-                }
+                record["variants"] = {"named": with_named_sizes(case), "hidden": with_hidden_sizes(case, rng)}
             difference = checker.first_difference(record)
             counts[difference[0] if difference else "agreed"] += 1
             if difference is None:
@@ -214,14 +177,10 @@ def main() -> int:
                 code = record.get("variants", {}).get(variant, record["code"])
                 operands = " ".join(f"{x.name}={x.dtype}{list(x.shape)}" for x in case.operands)
                 declared = [line.split('"')[1] for line in code.splitlines() if line[1:2] == ":"]
-                print(
-                    f"{kind} ({variant}) {operands} {declared or ''} {'; '.join(case.statements.splitlines())}: {detail}"
-                )
+                print(f"{kind} ({variant}) {operands} {declared or ''} {'; '.join(case.statements.splitlines())}: {detail}")
                 print(code if args.code else "", end="", flush=True)
     if args.record:
-        args.record.write_text(
-            "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in agreed)
-        )
+        args.record.write_text("".join(json.dumps(record, separators=(",", ":")) + "\n" for record in agreed))
     print(", ".join(f"{kind} {count}" for kind, count in counts.most_common()))
     return int(any(kind not in ("agreed", *GAPS) for kind in counts))
 
