@@ -121,7 +121,7 @@ constexpr Op kOps[] = {
     declare<can_cast>("can_cast", "can_cast(from, to, casting): whether NumPy's rule allows it."),
     declare<dtype_name>("dtype_name", "dtype_name(dtype): NumPy's name for it."),
     declare<dtype_kind>("dtype_kind", "dtype_kind(dtype): 'b', 'u', 'i', 'f', 'c' or 'U'."),
-    declare<dtype_size>("item_size", "item_size(dtype): the bytes of one element."),
+    declare<dtype_size>("dtype_size", "dtype_size(dtype): the bytes of one element."),
     declare<default_float>("default_float", "default_float(): the dtype of a Python float."),
     declare<default_int>("default_int", "default_int(): the dtype of a Python integer."),
     declare<canonical>("canonical", "canonical(dtype): narrowed, if JAX's x64 is off."),
@@ -131,7 +131,7 @@ constexpr Op kOps[] = {
                            "complex_dtype(dtype): the complex dtype that holds it."),
     declare<has_data>("has_data", "has_data(x): whether the values are known."),
     declare<is_weak>("is_weak", "is_weak(x): whether x promotes as a Python number does."),
-    declare<device>("device_of", "device_of(x): 'cpu', 'cuda' or 'meta'."),
+    declare<device>("device", "device(x): 'cpu', 'cuda' or 'meta'."),
     declare<to_device>("to_device",
                        "to_device(x, name): x on that device; any other name is an unknown one."),
 };
