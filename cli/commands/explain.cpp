@@ -88,6 +88,7 @@ Command explain_command() {
               {"--format", "FORMAT", "How to show it", {"text", "json", "svg", "html", "dot"}},
               {"--line", "N", "Shows only the statement on this line, as a tree"},
               {"--summary", "", "Lists a model's layers with their shapes and parameter counts"},
+              {"--show-undecided", "", "Says where the checker lost track, and why"},
               mode_option(),
           }),
           explain_file};

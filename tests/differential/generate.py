@@ -27,6 +27,8 @@ DTYPES = {
     "p": ["float32"],
 }
 USUAL_KINDS = "ffffffffiiiibc"
+# One name for each size, so that equal sizes stay equal. 0 and 1 broadcast, so they stay numbers.
+NAMED_SIZES = {2: "A", 3: "B", 4: "C", 5: "D", 6: "E", 7: "G", 8: "H"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Library:
     constructor: str
     module: str
     tensor_type: str
+    # The beginnings of the names of its tables under calls/.
     call_files: tuple[str, ...]
 
 
@@ -48,7 +51,7 @@ LIBRARIES = {
         ("operators", "arrays", "jax"),
     ),
     "torch": Library(
-        "import torch\nimport torch.nn.functional as F\n",
+        "import torch\nimport torch.nn as nn\nimport torch.nn.functional as F\n",
         "torch.tensor",
         "torch",
         "torch.Tensor",
@@ -68,8 +71,13 @@ class Operand:
     values: tuple[complex, ...]
 
     def literal(self, library: Library) -> str:
-        flat = f"{library.constructor}({list(self.values)}, dtype={library.module}.{self.dtype})"
-        return f"{self.name} = {library.module}.reshape({flat}, {self.shape})\n"
+        dtype = f"dtype={library.module}.{self.dtype}"
+        if not self.values:
+            return f"{self.name} = {library.module}.zeros({self.shape}, {dtype})\n"
+        rows: list[object] = list(self.values)
+        for size in reversed(self.shape):
+            rows = [rows[start : start + size] for start in range(0, len(rows), size)]
+        return f"{self.name} = {library.constructor}({rows[0]}, {dtype})\n"
 
     def declaration(self, library: Library, axes: list[str]) -> str:
         """The operand without data, annotated as jaxtyping would."""
@@ -90,6 +98,23 @@ class Case:
         return (
             "import numpy as np\n" + self.library.imports + "".join(definitions) + self.statements
         )
+
+    def with_named_sizes(self) -> str:
+        return self.script(
+            [
+                x.declaration(self.library, [NAMED_SIZES.get(size, str(size)) for size in x.shape])
+                for x in self.operands
+            ]
+        )
+
+    def with_hidden_sizes(self, rng: random.Random) -> str:
+        definitions = []
+        for operand in self.operands:
+            axes = [rng.choice([str(size), "_"]) for size in operand.shape]
+            if rng.random() < 0.5:
+                axes[: rng.randint(0, len(axes))] = ["..."]
+            definitions.append(operand.declaration(self.library, axes))
+        return self.script(definitions)
 
 
 class Draw:
@@ -215,12 +240,12 @@ class Draw:
         return arguments[name]() if name in arguments else self.letter(name)
 
 
-def templates_of(library: Library) -> list[str]:
-    lines = [
-        line
-        for name in library.call_files
-        for line in (CALLS / f"{name}.txt").read_text().splitlines()
-    ]
+def tables_of(library: Library) -> list[Path]:
+    return [path for name in library.call_files for path in sorted(CALLS.glob(f"{name}*.txt"))]
+
+
+def templates_in(tables: list[Path]) -> list[str]:
+    lines = [line for table in tables for line in table.read_text().splitlines()]
     return [line for line in lines if line and not line.startswith("#")]
 
 
