@@ -54,7 +54,7 @@ def trials_of(args: argparse.Namespace, oracle: Oracle) -> Iterator[Trial]:
             record = oracle.record(case)
             if record is None:
                 continue
-            scripts = dict.fromkeys(("static", "dynamic"), record["code"])
+            scripts = {"static": record["code"], "dynamic": record["code"]}
             if record["verdict"] == "ok":
                 scripts |= {"named": case.with_named_sizes(), "hidden": case.with_hidden_sizes(rng)}
             yield Trial(case, record, scripts)

@@ -39,6 +39,7 @@ class Library:
     tensor_type: str
     # The beginnings of the names of its tables under calls/.
     call_files: tuple[str, ...]
+    has_wide_types: bool = True
 
 
 LIBRARIES = {
@@ -49,6 +50,7 @@ LIBRARIES = {
         "jnp",
         "jax.Array",
         ("operators", "arrays", "jax"),
+        has_wide_types=False,
     ),
     "torch": Library(
         "import torch\nimport torch.nn as nn\nimport torch.nn.functional as F\n",
@@ -159,6 +161,8 @@ class Draw:
         self.shape = self.shape if name != "a" else shape
         fresh = self.rng.choice(DTYPES[self.rng.choice(kinds)])
         dtype = fresh if self.rng.random() < 0.2 else self.dtypes.setdefault(kinds, fresh)
+        if not self.library.has_wide_types and dtype != "complex64":
+            dtype = dtype.replace("64", "32")
         return Operand(name, shape, dtype, tuple(self.values(math.prod(shape), dtype, kinds)))
 
     def values(self, count: int, dtype: str, kinds: str) -> list[complex]:
