@@ -12,15 +12,26 @@ constexpr int kMaxAtomDepth = 6;
 
 thread_local Symbols* current_symbols = nullptr;
 
-bool is_about_earlier(const Fact& fact, Size subject) {
-  return std::pair(fact.subject.kind(), fact.subject.payload()) <
-         std::pair(subject.kind(), subject.payload());
-}
+constexpr auto is_about_earlier = [](const Fact& fact, Size subject) {
+  return fact.subject.kind() != subject.kind() ? fact.subject.kind() < subject.kind()
+                                               : fact.subject.payload() < subject.payload();
+};
 
-const Fact* find_fact(const Assumptions& facts, Size subject) {
-  if (!facts) return nullptr;
-  const auto at = std::lower_bound(facts->begin(), facts->end(), subject, is_about_earlier);
-  return at != facts->end() && at->subject.identical(subject) ? &*at : nullptr;
+/// Whether `fact` says no more than what holds of its subject anyway, as after the two arms of a
+/// branch have met.
+bool is_vacuous(const Fact& fact) {
+  if (fact.value || fact.is_exact) return false;
+  Interval natural;
+  if (fact.subject.kind() == Size::Kind::Symbol) {
+    const SymbolClass kind = Symbols::class_of(fact.subject.payload());
+    const Atom* atom = Symbols::current().atom_of(fact.subject);
+    const auto is = [atom](Atom::Kind each) { return atom != nullptr && atom->kind == each; };
+    if (kind == SymbolClass::Flag || is(Atom::Kind::IsZero) || is(Atom::Kind::IsNegative))
+      natural = {0, 1};
+    if (kind == SymbolClass::NonNegative || is(Atom::Kind::RunAxis) || is(Atom::Kind::RunCount))
+      natural.low = 0;
+  }
+  return fact.range.low <= natural.low && fact.range.high >= natural.high;
 }
 
 }  // namespace
@@ -29,17 +40,20 @@ Assumptions join(const Assumptions& left, const Assumptions& right) {
   if (left == right) return left;
   if (!left || !right) return nullptr;
   auto common = std::make_shared<std::vector<Fact>>();
+  common->reserve(std::min(left->size(), right->size()) + 1);
+  auto theirs = right->begin();
   for (const Fact& mine : *left) {
-    const Fact* theirs = find_fact(right, mine.subject);
-    if (theirs == nullptr) continue;
+    while (theirs != right->end() && is_about_earlier(*theirs, mine.subject)) ++theirs;
+    if (theirs == right->end() || !theirs->subject.identical(mine.subject)) continue;
     const bool same_value = mine.value && theirs->value && mine.value->identical(*theirs->value);
-    common->push_back({mine.subject,
-                       same_value ? mine.value : std::nullopt,
-                       {std::min(mine.range.low, theirs->range.low),
-                        std::max(mine.range.high, theirs->range.high)},
-                       mine.is_exact && theirs->is_exact});
+    const Fact joined{mine.subject,
+                      same_value ? mine.value : std::nullopt,
+                      {std::min(mine.range.low, theirs->range.low),
+                       std::max(mine.range.high, theirs->range.high)},
+                      mine.is_exact && theirs->is_exact};
+    if (!is_vacuous(joined)) common->push_back(joined);
   }
-  return common;
+  return common->empty() ? nullptr : common;
 }
 
 Symbols::Symbols() : outer_(std::exchange(current_symbols, this)) {}
@@ -119,13 +133,22 @@ const Atom* Symbols::atom_of(Size size) const {
   return is_atom ? &atoms_[size.payload() >> 3] : nullptr;
 }
 
-const Fact* Symbols::fact_about(Size subject) const { return find_fact(assumptions, subject); }
+const Fact* Symbols::fact_about(Size subject) const {
+  if (!assumptions) return nullptr;
+  const auto at =
+      std::lower_bound(assumptions->begin(), assumptions->end(), subject, is_about_earlier);
+  return at != assumptions->end() && at->subject.identical(subject) ? &*at : nullptr;
+}
 
 void Symbols::record(const Fact& fact) {
-  auto facts =
-      assumptions.use_count() == 1
-          ? std::const_pointer_cast<std::vector<Fact>>(assumptions)
-          : std::make_shared<std::vector<Fact>>(assumptions ? *assumptions : std::vector<Fact>());
+  auto facts = std::const_pointer_cast<std::vector<Fact>>(std::move(assumptions));
+  if (facts.use_count() != 1) {
+    auto copy = std::make_shared<std::vector<Fact>>();
+    constexpr std::size_t kRoomToGrow = 2;
+    copy->reserve((facts ? facts->size() : 0) + kRoomToGrow);
+    if (facts) copy->assign(facts->begin(), facts->end());
+    facts = std::move(copy);
+  }
   const auto at = std::lower_bound(facts->begin(), facts->end(), fact.subject, is_about_earlier);
   if (at != facts->end() && at->subject.identical(fact.subject)) {
     *at = fact;
