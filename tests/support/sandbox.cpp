@@ -22,7 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Only so that a hang fails the test rather than blocking the suite.
-constexpr int kPatienceMilliseconds = 300'000;
+constexpr int kPatienceMilliseconds = 60'000;
 
 }  // namespace
 
