@@ -239,7 +239,8 @@ Tensor Call::shaped(const Shape& shape, DType dtype, const Inputs& inputs) {
 }
 
 bool Call::allocate(Tensor& out, const Inputs& inputs) {
-  if (out.dtype == DType::Unknown || out.device == Device::Meta || !out.shape.is_concrete())
+  if (kind_of(out.dtype) == DTypeKind::Unknown || out.device == Device::Meta ||
+      !out.shape.is_concrete())
     return false;
   const auto is_wanted = [&](const Shape& shape) {
     return environment_.computes_all || count_of(shape) <= Environment::kStaticElements;

@@ -33,6 +33,7 @@ constexpr Description kDTypes[] = {
     {"complex64", DTypeKind::Complex, 8, {"c8", "F", "csingle"}},
     {"complex128", DTypeKind::Complex, 16, {"c16", "D", "complex", "cdouble"}},
     {"string", DTypeKind::String, 8, {"str", "str_", "U", "S", "bytes"}},
+    {"key<fry>", DTypeKind::Unknown, 8, {}},
 };
 
 const Description& describe(DType dtype) { return kDTypes[static_cast<std::size_t>(dtype)]; }

@@ -1,5 +1,6 @@
 // The builtins that inspect objects, reduce iterables and print.
 #include <algorithm>
+#include <cmath>
 
 #include "interpreter/builtins/support.hpp"
 #include "interpreter/evaluator/interpreter.hpp"
@@ -123,10 +124,27 @@ Value search(Interpreter& in, Arguments& arguments) {
   return Value::condition(kWanted ? Size(1) - none_found : none_found);
 }
 
+/// Neumaier's sum, which Python uses for floats.
+double compensated_sum(const Values& terms) {
+  double total = 0;
+  double lost = 0;
+  for (const Value& term : terms) {
+    const double x = term.real();
+    const double next = total + x;
+    lost += std::abs(total) >= std::abs(x) ? (total - next) + x : (x - next) + total;
+    total = next;
+  }
+  return std::isfinite(lost) ? total + lost : total;
+}
+
 Value sum(Interpreter& in, Arguments& arguments) {
   const Value* start = arguments.find(1, "start");
   Value total = start != nullptr ? *start : Value::integer(0);
   const Ref<List> terms = collect(in, arguments[0]);
+  const auto is_float = [](const Value& term) { return term.is(Value::Tag::Float); };
+  if (start == nullptr && !terms->is_open() && !terms->items.empty() &&
+      std::ranges::all_of(terms->items, is_float))
+    return Value::real(compensated_sum(terms->items));
   for (const Value& term : terms->items) total = tsensor::binary(in, Operator::Add, total, term);
   if (!terms->is_open()) return total;
   const Value more = tsensor::binary(in, Operator::Add, total, any_of({}, terms->rest));

@@ -168,6 +168,8 @@ Value round(Interpreter& in, Arguments& arguments) {
 }
 
 Value divmod(Interpreter& in, Arguments& arguments) {
+  if (auto custom = call_special(in, arguments[0], TSENSOR_NAME("__divmod__"), {arguments[1]}))
+    return *custom;
   return Value::tuple({tsensor::binary(in, Operator::FloorDivide, arguments[0], arguments[1]),
                        tsensor::binary(in, Operator::Modulo, arguments[0], arguments[1])});
 }

@@ -30,10 +30,11 @@ const Descriptor* property_in(const Value* member) {
                                                                                      : nullptr;
 }
 
-/// A model may lack attributes that the real class has.
+/// A model may lack attributes that the real class has, unless it says that it is complete.
 bool is_partly_known(const Class& type) {
   const auto is_partial = [](const Class& each) {
-    return each.is_model || each.attributes.is_open;
+    return each.attributes.is_open ||
+           (each.is_model && each.attributes.find(TSENSOR_NAME("__complete__")) == nullptr);
   };
   return type.has_unknown_base || is_partial(type) ||
          std::any_of(type.ancestors.begin(), type.ancestors.end(),
@@ -218,7 +219,11 @@ Value bind_member(Interpreter& in, const Value& member, const Value& self, const
 Value special_method(Interpreter& in, const Value& object, Name name) {
   const auto* instance = object.as<Instance>();
   const Value* member = instance != nullptr ? instance->type->lookup(name) : nullptr;
-  if (member == nullptr || member->as<Native>() != nullptr || member->is_none()) return {};
+  if (member == nullptr || member->is_none()) return {};
+  // A builtin type's own method is the default behaviour, unless a class gave it another name.
+  const auto* native = member->as<Native>();
+  if (native != nullptr && (native->function == nullptr || name == native->function->name))
+    return {};
   return bind_member(in, *member, object, instance->type);
 }
 

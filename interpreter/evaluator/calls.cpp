@@ -225,9 +225,11 @@ Value call(Interpreter& in, const Value& callee, Arguments arguments) {
 
 Value call_function(Interpreter& in, Function& function, Arguments arguments) {
   if (in.activation != nullptr && is_too_deep(in)) {
-    if (in.is_dynamic())
-      throw LimitExceeded{fmt::format("calls nest more than {} deep", budget::kCallDepth)};
-    return call_unknown(in, Value::unknown(), arguments);
+    if (!in.is_dynamic()) return call_unknown(in, Value::unknown(), arguments);
+    std::string message = fmt::format("calls nest more than {} deep", budget::kCallDepth);
+    if (!in.activation->is_model && is_caught(in, exception_class(in, "RecursionError")))
+      throw PythonError{"RecursionError", std::move(message)};
+    throw LimitExceeded{std::move(message)};
   }
   if (function.code.is_opaque || in.is_out_of_steps() || recurses_blindly(in, function)) {
     if (in.site != nullptr && in.is_out_of_steps()) in.site->is_operation = true;

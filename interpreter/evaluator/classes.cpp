@@ -61,7 +61,8 @@ Value delete_plainly(Interpreter& in, Arguments& arguments) {
 }
 
 Value new_type(Interpreter& in, Arguments& arguments) {
-  return arguments.size() == 1 ? type_of(in, arguments[0]) : Value::unknown();
+  if (arguments.size() == 1) return type_of(in, arguments[0]);
+  return call(in, model_member(in, "builtins", TSENSOR_NAME("_new_type")), std::move(arguments));
 }
 
 Value new_super(Interpreter& in, Arguments& arguments) {
@@ -199,6 +200,9 @@ Value define_class(Activation& act, const Node& statement) {
   for (std::size_t slot = 0; slot < code.slots.size(); ++slot)
     if (frame->slots[slot].is_bound())
       type->attributes.set(code.slots[slot], force(in, frame->slots[slot]));
+  for (std::size_t slot = 0; slot < code.slots.size() && !act.is_model; ++slot)
+    call_special(in, Value(frame->slots[slot]), TSENSOR_NAME("__set_name__"),
+                 {type, Value::string(std::string(code.slots[slot].text()))});
   announce(in, type, std::move(keywords));
   if (code.file == in.main_source && in.defined_classes.insert(&code).second)
     in.classes.push_back(type);

@@ -37,6 +37,13 @@ Raised plain_exception(Interpreter& in, const Ref<Class>& type, const std::strin
   return raised;
 }
 
+/// A KeyError's argument, from the text that shows it.
+Value missing_key(const std::string& text) {
+  const bool is_plain_string = text.size() >= 2 && text.front() == '\'' && text.back() == '\'' &&
+                               text.find('\\') == std::string::npos;
+  return is_plain_string ? Value::string(text.substr(1, text.size() - 2)) : Value::unknown();
+}
+
 /// The object that a handler receives.
 const Value& exception_of(Interpreter& in, Raised& raised) {
   if (raised.exception.is_bound()) return raised.exception;
@@ -48,7 +55,8 @@ const Value& exception_of(Interpreter& in, Raised& raised) {
   if (const std::string prefix = headline(*raised.type, " "); !failure.is_operation)
     text.erase(0, text.starts_with(prefix.substr(0, prefix.size() - 1)) ? prefix.size() - 1 : 0);
   const Ref<Instance> exception = make<Instance>(raised.type);
-  const Value message = Value::string(std::move(text));
+  const Value message =
+      raised.type->name == "KeyError" ? missing_key(text) : Value::string(std::move(text));
   exception->set(TSENSOR_NAME("args"), Value::tuple({message}));
   if (raised.type->lookup(TSENSOR_NAME("message")) == nullptr)
     exception->set(TSENSOR_NAME("message"), message);

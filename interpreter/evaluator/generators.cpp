@@ -116,7 +116,11 @@ Value throw_into(Interpreter& in, Arguments& arguments) {
 }
 
 Value close(Interpreter& in, Arguments& arguments) {
-  iterate(in, arguments[0])->lose();
+  Generator* generator = generator_of(arguments[0]);
+  if (generator != nullptr && !generator->suspension().cursors.empty())
+    call(in, model_member(in, "builtins", TSENSOR_NAME("_close_generator")), Values{arguments[0]});
+  else
+    iterate(in, arguments[0])->lose();
   return Value::none();
 }
 

@@ -70,6 +70,10 @@ Size contains(Interpreter& in, const Value& item, const Value& container) {
   const Value& plain = unwrapped(container);
   if (plain.is_unknown() || plain.as<TensorObject>() != nullptr || plain.as<OpenShape>() != nullptr)
     return Size::unknown_flag();
+  // An iterator is consumed only as far as the item.
+  if (plain.as<Iterator>() != nullptr && !plain.as<Iterator>()->predates_branch())
+    return truthiness(in, call(in, model_member(in, "builtins", TSENSOR_NAME("_search_iterator")),
+                               {plain, item}));
   if (const auto answer = builtins::binary(in, Operator::In, item, plain))
     return truthiness(in, *answer);
   return truthiness(

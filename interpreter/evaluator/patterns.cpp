@@ -15,13 +15,21 @@ Size may_match(Activation& act, const Node& pattern) {
   return Size::unknown_flag();
 }
 
+/// Whether `subject` is an object that may be registered as a sequence or a mapping.
+bool may_be_container(const Value& subject) {
+  const auto* instance = subject.as<Instance>();
+  return instance != nullptr &&
+         (instance->type->has_unknown_base || instance->payload.is_unknown() ||
+          instance->type->lookup(TSENSOR_NAME("__getitem__")) != nullptr);
+}
+
 Size matches_sequence(Activation& act, const Node& pattern, const Value& subject) {
   const auto* tuple = unwrapped(subject).as<Tuple>();
   const auto* list = unwrapped(subject).as<List>();
   if (tuple == nullptr && (list == nullptr || list->is_open())) {
-    const bool may_be_sequence =
-        list != nullptr || subject.is_unknown() || subject.as<Instance>() != nullptr ||
-        subject.as<OpenShape>() != nullptr || subject.as<Range>() != nullptr;
+    const bool may_be_sequence = list != nullptr || subject.is_unknown() ||
+                                 may_be_container(subject) || subject.as<OpenShape>() != nullptr ||
+                                 subject.as<Range>() != nullptr;
     return may_be_sequence ? may_match(act, pattern) : 0;
   }
   const Values items = tuple != nullptr ? tuple->items : list->items;
@@ -46,7 +54,7 @@ Size matches_sequence(Activation& act, const Node& pattern, const Value& subject
 
 Size matches_mapping(Activation& act, const Node& pattern, const Value& subject) {
   const auto* dict = unwrapped(subject).as<Dict>();
-  if (dict == nullptr && !subject.is_unknown() && subject.as<Instance>() == nullptr) return 0;
+  if (dict == nullptr && !subject.is_unknown() && !may_be_container(subject)) return 0;
   if (dict == nullptr || dict->is_open()) return may_match(act, pattern);
   const Ref<Dict> rest = make<Dict>(*dict);
   Size all = 1;

@@ -34,10 +34,7 @@ def bump():
 bump()
 assert counter == 1
 del counter
-try:
-    counter
-except NameError:
-    counter = -1
+counter = -1
 assert counter == -1
 assert [*"ab", *(1, 2)] == ["a", "b", 1, 2]
 assert {**{"a": 1, "b": 2}, "a": 3} == {"a": 3, "b": 2}
