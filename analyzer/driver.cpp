@@ -100,6 +100,12 @@ std::vector<Variable> tensor_variables(const Evaluator& evaluator) {
 
 namespace {
 
+bool is_error_at(const Diagnostic& diagnostic, const Location& place) {
+  return diagnostic.severity == Severity::Error && diagnostic.location.file == place.file &&
+         diagnostic.location.span.begin == place.span.begin &&
+         diagnostic.location.span.end == place.span.end;
+}
+
 Report evaluate_once(const SharedSource& file, const CheckOptions& options, const Pass& pass) {
   EvaluatorOptions settings = options.evaluator;
   settings.is_dynamic = pass.is_dynamic;
@@ -120,6 +126,10 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
   if (!pass.is_dynamic) evaluator.run_uncalled();
 
   Report report = collector.take_report();
+  for (const Place place : evaluator.interpreter().doubts.unfounded())
+    std::erase_if(report.diagnostics, [at = Location::of(place)](const Diagnostic& each) {
+      return is_error_at(each, at);
+    });
   report.variables = std::move(variables);
   report.has_values = pass.is_dynamic;
   report.steps = evaluator.interpreter().steps;
@@ -133,10 +143,8 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
 }
 
 bool has_error_at(const Report& report, const Location& place) {
-  return std::ranges::any_of(report.diagnostics, [&](const Diagnostic& each) {
-    return each.severity == Severity::Error && each.location.file == place.file &&
-           each.location.span.begin == place.span.begin;
-  });
+  return std::ranges::any_of(report.diagnostics,
+                             [&](const Diagnostic& each) { return is_error_at(each, place); });
 }
 
 }  // namespace
@@ -147,7 +155,8 @@ Report evaluate(const SharedSource& file, const CheckOptions& options, const Pas
   if (!batched.was_needed() || !report.has_errors() || pass.is_running) return report;
   // An error that needs the guess stands only if the program fails without a batch, too.
   const BatchGuess unbatched(false);
-  const Report other = evaluate_once(file, options, {.is_dynamic = pass.is_dynamic, .replacement = pass.replacement});
+  const Report other = evaluate_once(
+      file, options, {.is_dynamic = pass.is_dynamic, .replacement = pass.replacement});
   const auto is_missing_from = [](const Report& from) {
     return [&from](const Diagnostic& each) {
       return each.severity == Severity::Error && !has_error_at(from, each.location);

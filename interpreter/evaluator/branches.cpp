@@ -13,6 +13,7 @@ Exit& exit_for(Activation& act, Flow flow) {
 
 Flow run_arm(Activation& act, Size condition, bool holds, Action<Flow> arm) {
   const Scoped open(act.open_branches, act.open_branches + 1);
+  const Scoped conditions(act.open_conditions, act.open_conditions + 1);
   assume(condition, holds);
   return guarded(act, arm);
 }
@@ -24,6 +25,7 @@ Flow fork(Activation& act, Size condition, Action<Flow> then, Action<Flow> other
   const Flow first = run_arm(act, condition, true, then);
   if (first != Flow::Next) {
     set_aside(act, first, std::move(other));
+    const Scoped conditions(act.open_conditions, act.open_conditions + 1);
     assume(condition, false);
     const Flow second = guarded(act, otherwise);
     if (second == Flow::Raise) act.in.raised.is_conditional = true;

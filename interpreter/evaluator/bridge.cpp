@@ -113,6 +113,16 @@ std::optional<Library> first_library(const Values& values, int depth) {
   return std::nullopt;
 }
 
+/// The likeliest library of a tensor that the user's code passes, going by what it imports.
+Library imported_library(const Interpreter& in) {
+  const Activation* act = in.activation;
+  while (act->is_model && act->caller != nullptr) act = act->caller;
+  for (const Library library : {Library::Torch, Library::Jax, Library::TensorFlow, Library::NumPy})
+    if ((act->frame->module->imported_libraries & (1U << static_cast<unsigned>(library))) != 0)
+      return library;
+  return Library::Torch;
+}
+
 }  // namespace
 
 Datum to_datum(Interpreter& in, const Value& value) { return convert(in, value, 0); }
@@ -187,7 +197,9 @@ Value call_op(Interpreter& in, const Op& op, const Arguments& arguments) {
 
 Library calling_library(const Interpreter& in, const Values& arguments) {
   const std::optional<Library> own = in.activation->frame->module->library;
-  return own ? *own : library_among(arguments);
+  if (own) return *own;
+  const bool is_unknown = !arguments.empty() && arguments[0].is_unknown(Value::Sort::Any);
+  return first_library(arguments, 1).value_or(is_unknown ? imported_library(in) : Library::NumPy);
 }
 
 Library library_among(const Values& values) {

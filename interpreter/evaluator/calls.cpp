@@ -2,6 +2,7 @@
 
 #include "interpreter/evaluator/contracts.hpp"
 #include "interpreter/evaluator/control.hpp"
+#include "interpreter/evaluator/patience.hpp"
 #include "interpreter/evaluator/tensors.hpp"
 #include "interpreter/evaluator/tracing.hpp"
 
@@ -134,6 +135,22 @@ std::optional<std::string> bind_keywords(Frame& frame, Arguments& arguments, Dic
   return std::nullopt;
 }
 
+Value run_function(Interpreter& in, Function& function, Arguments& arguments) {
+  const Module& module = function.module();
+  if (module.is_tensor_library) return call_model(in, function, std::move(arguments));
+  const Ref<Frame> frame = make<Frame>(function.code, function.parent, function.parent->module);
+  if (const auto problem = bind_arguments(*frame, function, arguments)) {
+    if (!module.is_model)
+      throw PythonError{"TypeError", fmt::format("{}() {}", function.code.name.text(), *problem)};
+    note_unmodelled(in, fmt::format("{}, which {}", function.code.name.text(), *problem));
+    return call_unknown(in, Value::unknown(), arguments);
+  }
+  if (module.is_model)
+    return convert_arguments(in, *frame) ? enter_function(in, frame) : Value::unknown();
+  if (in.muted == 0) in.called.insert(&function.code);
+  return enter_function(in, frame, check_arguments(in, *frame));
+}
+
 }  // namespace
 
 std::optional<std::string> bind_arguments(Frame& frame, const Function& function,
@@ -235,19 +252,11 @@ Value call_function(Interpreter& in, Function& function, Arguments arguments) {
     if (in.site != nullptr && in.is_out_of_steps()) in.site->is_operation = true;
     return call_unknown(in, &function, arguments);
   }
-  const Module& module = function.module();
-  if (module.is_tensor_library) return call_model(in, function, std::move(arguments));
-  const Ref<Frame> frame = make<Frame>(function.code, function.parent, function.parent->module);
-  if (const auto problem = bind_arguments(*frame, function, arguments)) {
-    if (!module.is_model)
-      throw PythonError{"TypeError", fmt::format("{}() {}", function.code.name.text(), *problem)};
-    note_unmodelled(in, fmt::format("{}, which {}", function.code.name.text(), *problem));
-    return call_unknown(in, Value::unknown(), arguments);
-  }
-  if (module.is_model)
-    return convert_arguments(in, *frame) ? enter_function(in, frame) : Value::unknown();
-  if (in.muted == 0) in.called.insert(&function.code);
-  return enter_function(in, frame, check_arguments(in, *frame));
+  const bool is_within_model =
+      function.module().is_model && in.activation != nullptr && in.activation->is_model;
+  if (in.promising_limit == 0 || is_within_model) return run_function(in, function, arguments);
+  return call_patiently(in, function, arguments,
+                        [&] { return run_function(in, function, arguments); });
 }
 
 Value enter_function(Interpreter& in, const Ref<Frame>& frame,

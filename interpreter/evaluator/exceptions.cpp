@@ -394,7 +394,8 @@ Ref<Class> exception_class(Interpreter& in, std::string_view name) {
   const Name member(name.substr(dot + 1));
   Value type = dot == std::string_view::npos ? builtin_value(in, member)
                                              : model_member(in, name.substr(0, dot), member);
-  for (const std::string_view module : {"tensorflow.errors", "numpy.linalg", "numpy.exceptions"})
+  for (const std::string_view module :
+       {"tensorflow.errors", "numpy.linalg", "numpy.exceptions", "einops"})
     if (type.as<Class>() == nullptr) type = model_member(in, module, member);
   if (auto* found = type.as<Class>()) return found;
   return builtin_class(in, TSENSOR_NAME("Exception"));

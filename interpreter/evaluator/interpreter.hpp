@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "interpreter/evaluator.hpp"
+#include "interpreter/evaluator/doubts.hpp"
 #include "interpreter/evaluator/protocol.hpp"
 #include "interpreter/values/functions.hpp"
 #include "interpreter/values/heap.hpp"
@@ -29,10 +30,8 @@ inline constexpr std::int64_t kFullLoopTurns = 1024;
 inline constexpr std::int64_t kFirstTurns = 16;
 inline constexpr std::int64_t kLoopSteps = 150'000;
 inline constexpr int kFixedPointRounds = 4;
-/// For the main module, and for each function or class that nothing calls.
+/// For the main module. Those for other code are in patience.hpp.
 inline constexpr std::int64_t kProgramSteps = 3'000'000;
-inline constexpr std::int64_t kUncalledSteps = 60'000;
-inline constexpr std::int64_t kImportSteps = 200'000;
 /// Elements or bytes in one container.
 inline constexpr std::int64_t kContainerSize = 100'000;
 /// Calls of a function from within its own unknown branches.
@@ -123,6 +122,8 @@ struct Activation {
   Exit returned;
   LoopExits* loop = nullptr;
   int open_branches = 0;
+  /// How many of those are arms of a condition, rather than turns of a loop.
+  int open_conditions = 0;
   int parked_exits = 0;
   /// Whether the last `if` tested a tensor's shape.
   bool guard_is_about_shapes = false;
@@ -198,6 +199,10 @@ class Interpreter {
 
   std::int64_t steps = 0;
   std::int64_t step_limit = INT64_MAX;
+  /// While speculating, the limit for work on layers and known shapes; otherwise 0.
+  std::int64_t promising_limit = 0;
+  /// The functions that speculation has found to cost much and tell nothing.
+  std::unordered_set<const Code*> fruitless;
   std::optional<std::chrono::steady_clock::time_point> deadline;
   std::int64_t uncertainties = 0;
   std::int64_t dropped_paths = 0;
@@ -211,6 +216,7 @@ class Interpreter {
   /// the first turn's state meeting a later turn's condition. Those past this many paths wait.
   std::size_t trusted_paths = SIZE_MAX;
   std::int64_t deferred_failures = 0;
+  Doubts doubts;
 
   /// What has been asked about each Unknown, so that asking again gives the same symbol.
   std::map<std::pair<std::int64_t, std::string>, Size> facets;

@@ -37,7 +37,10 @@ class Loop {
 
   bool is_over_budget(std::int64_t turns) const {
     if (in_.is_dynamic()) return false;
-    const std::int64_t allowance = budget::kLoopSteps / (in_.settling_loops > 0 ? 20 : 1);
+    // Most of a small budget is kept for what follows the loop.
+    const std::int64_t allowance =
+        std::min(budget::kLoopSteps, (in_.step_limit - first_step_) / 8) /
+        (in_.settling_loops > 0 ? 20 : 1);
     const std::int64_t spent = in_.steps - first_step_;
     return turns >= budget::kFullLoopTurns || in_.is_out_of_steps() ||
            (turns >= 2 && spent > allowance) || (turns >= budget::kFirstTurns && may_have_left());

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "interpreter/evaluator/interpreter.hpp"
+#include "interpreter/evaluator/patience.hpp"
 
 /// Finding modules and their members: library models, and the user's own source.
 namespace tsensor {
@@ -23,7 +24,7 @@ class AtStartUp {
   Scoped<std::vector<Catcher>> catchers_;
   Scoped<Raised> raised_;
   Scoped<LibrarySettings> settings_;
-  Scoped<std::int64_t> steps_, step_limit_;
+  Speculation speculation_;
   Scoped<std::size_t> trusted_paths_;
   Scoped<std::int64_t> uncertainties_, dropped_paths_, shape_tests_, failures_;
 };

@@ -31,7 +31,8 @@ Value settle_failure(Interpreter& in, Site& site, Raised& raised) {
   if (raised.is_conditional || !raised.failure) return Value::unknown();
   locate(in, *raised.failure, *site.place.node);
   raised.failure->operands.assign(site.operands.begin(), site.operands.end());
-  if (is_caught(in, raised.type)) {
+  // A library's assertion ends the path, as the user's own does.
+  if (raised.failure->code == code_of(Fault::AssertionFailed) || is_caught(in, raised.type)) {
     --in.uncertainties;
     throw std::move(raised);
   }
@@ -57,6 +58,7 @@ Value at_site(Activation& act, const Node& node, std::span<const Operand> operan
   Interpreter& in = act.in;
   Site site{{act.frame->code.file, &node}, operands};
   const Scoped current(in.site, &site);
+  const std::int64_t failures = in.failures;
   Value result;
   try {
     result = action();
@@ -69,6 +71,8 @@ Value at_site(Activation& act, const Node& node, std::span<const Operand> operan
   if (result.is_failed()) return result;
   if (follows_a_failure(in, operands) && (site.is_operation || result.is_unknown()))
     return Value::failed();
+  if (in.failures == failures && !in.is_dynamic() && (site.is_operation || callee.is_bound()))
+    in.doubts.note_success(node);
   if (in.options.traces && in.muted == 0) mark_origins(in, site.place, operands, result);
   if (site.is_operation && in.muted == 0)
     in.observer.on_operation({site.place, operands, callee, result,
@@ -114,6 +118,7 @@ void report(Interpreter& in, const Failure& failure) {
   ++in.failures;
   // Calls are skipped once the steps run out, so what is known may be stale.
   if (in.muted > 0 || in.is_out_of_steps() || failure.place.file == nullptr) return;
+  if (!in.doubts.admit(in, failure)) return;
   in.observer.on_failure(failure);
   if (in.is_dynamic()) throw Halt{};
 }

@@ -45,7 +45,10 @@ class Explorer {
     forget_changing_globals(file_.top(), top_);
     for (std::size_t i = 0; i < in_.classes.size(); ++i) {
       const Ref<Class> type = in_.classes[i];
-      if (is_unexplored_layer(*type)) explore([&] { explore_layer(type); });
+      if (!is_unexplored_layer(*type)) continue;
+      const std::int64_t withheld = in_.doubts.withheld;
+      explore_layer(type, true);
+      if (in_.doubts.withheld != withheld) explore_layer(type, false);
     }
     explore_functions(file_.top(), top_);
   }
@@ -54,8 +57,7 @@ class Explorer {
   /// Runs `action` with a budget of its own, and undoes what it changed.
   void explore(const std::function<void()>& action) {
     World before;
-    const Scoped steps(in_.steps, std::int64_t{0});
-    const Scoped limit(in_.step_limit, budget::kUncalledSteps);
+    const Speculation speculation(in_, budget::kUncalledSteps);
     const Scoped failures(in_.failures, std::min<std::int64_t>(in_.failures, 1));
     if (guarded(act_, [&] { return action(), Flow::Next; }) == Flow::Raise)
       report_uncaught(in_, std::exchange(in_.raised, {}), true);
@@ -121,12 +123,13 @@ class Explorer {
            (type.has_unknown_base || type.lookup(TSENSOR_NAME("__call__")) != nullptr);
   }
 
-  /// The defaults, and Unknown for the rest.
+  /// Unknown for each parameter, less those with defaults while these are being tried.
   Arguments constructor_arguments(const Class& type) {
     Arguments arguments;
     const auto* initialise = type.lookup(TSENSOR_NAME("__init__"))->as<Function>();
     if (initialise == nullptr) return arguments;
     const std::vector<Parameter>& parameters = initialise->code.parameters;
+    arguments.more_positional = arguments.more_keywords = !in_.doubts.is_trying_defaults;
     SizeNames names;
     for (std::size_t i = 1; i < parameters.size(); ++i) {
       if (initialise->defaults[i].is_bound()) continue;
@@ -157,8 +160,12 @@ class Explorer {
     return methods;
   }
 
-  void explore_layer(const Ref<Class>& type) {
-    const Scoped limit(in_.step_limit, 4 * budget::kUncalledSteps);
+  void explore_layer(const Ref<Class>& type, bool with_defaults) {
+    const Scoped trying(in_.doubts.is_trying_defaults, with_defaults);
+    explore([&] { build_and_run(type); });
+  }
+
+  void build_and_run(const Ref<Class>& type) {
     std::unordered_set<const Code*> while_building;
     Value layer;
     {
@@ -175,7 +182,11 @@ class Explorer {
       if (method != &forward && method->code.name != "__init__" &&
           !while_building.contains(&method->code))
         forget_changes(*instance, method->code);
-    explore([&] { run_blind(forward.code, forward.parent, layer); });
+    explore([&] {
+      // However deep the layer is, its own forward pass is worth following.
+      in_.step_limit = in_.promising_limit;
+      run_blind(forward.code, forward.parent, layer);
+    });
     forget_changes(*instance, forward.code);
     for (const Function* method : methods)
       if (method != &forward && method->code.file == &file_ && method->code.name != "__init__" &&

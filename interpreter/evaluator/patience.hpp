@@ -1,0 +1,39 @@
+#pragma once
+
+#include "interpreter/evaluator/interpreter.hpp"
+
+/// Code that nothing calls, and the top level of an imported module, can lead anywhere. There a
+/// call is followed for long only while it works on layers or on known shapes.
+namespace tsensor {
+
+namespace budget {
+/// For each function or class that nothing calls, and for each imported module.
+inline constexpr std::int64_t kUncalledSteps = 6'000;
+inline constexpr std::int64_t kImportSteps = 20'000;
+/// What either may grow to through work on layers and known shapes.
+inline constexpr std::int64_t kPromisingSteps = 240'000;
+/// For a call into another file that is given neither.
+inline constexpr std::int64_t kImportedCallSteps = 300;
+/// A call that takes longer and tells nothing is not made again.
+inline constexpr std::int64_t kCheapCallSteps = 40;
+}  // namespace budget
+
+/// Gives the work in its scope `steps` to spend on anything. A dynamic run does not speculate.
+class Speculation {
+ public:
+  Speculation(Interpreter& in, std::int64_t steps)
+      : steps_(in.steps, 0),
+        limit_(in.step_limit, in.is_dynamic() ? INT64_MAX : steps),
+        promising_limit_(in.promising_limit, in.is_dynamic() ? 0 : budget::kPromisingSteps) {}
+
+ private:
+  Scoped<std::int64_t> steps_;
+  Scoped<std::int64_t> limit_;
+  Scoped<std::int64_t> promising_limit_;
+};
+
+/// Runs the call `run` within the budget that it deserves, or takes it as an unknown call.
+Value call_patiently(Interpreter& in, Function& function, const Arguments& arguments,
+                     Action<Value> run);
+
+}  // namespace tsensor
