@@ -77,6 +77,17 @@ std::optional<std::string> name_within(const Value& parent, const Value& child) 
   return found;
 }
 
+Value last_layer_of(const Value& layer) {
+  const auto* container = layer.as<Instance>();
+  if (container == nullptr || !container->type->is_model || class_name(layer) != "Sequential")
+    return layer;
+  Value last = layer;
+  for (const auto& entry : container->attributes.entries()) {
+    if (entry.value.as<Instance>() != nullptr) last = entry.value;
+  }
+  return last;
+}
+
 std::vector<NamedTensor> parameters_of(const Value& layer) {
   std::vector<NamedTensor> parameters;
   search(layer, [&](const Value& value, const std::string& name) {

@@ -13,6 +13,9 @@ namespace tsensor {
 std::string class_name(const Value& layer);
 /// The dotted name under which `parent` holds `child`, as `named_modules` would give it.
 std::optional<std::string> name_within(const Value& parent, const Value& child);
+/// The layer that gives a `Sequential` its result; any other layer is its own last.
+Value last_layer_of(const Value& layer);
+
 struct NamedTensor {
   std::string name;
   std::shared_ptr<const Tensor> tensor;

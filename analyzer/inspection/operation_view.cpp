@@ -25,6 +25,14 @@ void gather_tensors(const Value& value, int depth,
   }
 }
 
+std::string_view own_name(const Value& callee) {
+  static const Name kName("__name__");
+  const auto* instance = callee.as<Instance>();
+  const Value* name = instance != nullptr ? instance->attributes.find(kName) : nullptr;
+  const auto* text = name != nullptr ? name->as<Str>() : nullptr;
+  return text != nullptr ? std::string_view(text->text) : std::string_view();
+}
+
 }  // namespace
 
 bool is_same_shape(const Shape& left, const Shape& right) {
@@ -44,14 +52,24 @@ std::vector<std::shared_ptr<const Tensor>> tensors_in(const Value& value) {
   return found;
 }
 
-std::string_view library_name(const Value& callee) {
-  if (const auto* method = callee.as<BoundMethod>()) return library_name(method->function);
+bool is_named_function(const Value& callee) { return !own_name(callee).empty(); }
+
+std::string_view library_name(const Operation& operation) {
+  const Node& node = *operation.place.node;
+  if (node.kind == NodeKind::Attribute) return node.name.text();
+  const auto* method = operation.callee.as<BoundMethod>();
+  const Value& callee = method != nullptr ? method->function : operation.callee;
   if (const auto* function = callee.as<Function>()) {
-    return function->module().is_model ? function->code.name.text() : std::string_view();
+    if (!function->module().is_model) return {};
+    // A family of functions is made by one factory, and shares the name of its inner function.
+    const bool is_made = function->parent->code.kind == Code::Kind::Function;
+    const std::string_view name = is_made ? called_name(node) : function->code.name.text();
+    return name.ends_with('_') && name != "ix_" ? name.substr(0, name.size() - 1) : name;
   }
   const auto* instance = callee.as<Instance>();
   const Class* type = instance != nullptr ? instance->type.get() : callee.as<Class>();
-  return type != nullptr && type->is_model ? type->name.text() : std::string_view();
+  if (type == nullptr || !type->is_model) return {};
+  return is_named_function(callee) ? own_name(callee) : type->name.text();
 }
 
 std::vector<TensorUse> OperandList::tensors(bool in_lists) const {
@@ -90,7 +108,13 @@ std::optional<Operand> OperandList::axis() const {
   for (const std::string_view name : {"axis", "dim"}) {
     if (const Operand* operand = keyword(name)) return *operand;
   }
-  for (const Operand& operand : after_first_tensor()) {
+  std::vector<Operand> arguments = after_first_tensor();
+  // These take an order or a fraction before the axis.
+  if (!arguments.empty() &&
+      is_among(called_name(*place_.node), "norm vector_norm percentile quantile")) {
+    arguments.erase(arguments.begin());
+  }
+  for (const Operand& operand : arguments) {
     if (operand.value.is(Value::Tag::Int) || sequence_items(operand.value) != nullptr) {
       return operand;
     }

@@ -13,7 +13,8 @@ namespace tsensor {
 /// The functions that drop the axes they run over, unless asked to keep them. For `is_among`.
 inline constexpr std::string_view kReductions =
     "sum mean max min amax amin std var prod norm vector_norm median average ptp logsumexp any all "
-    "argmax argmin nansum nanmean nanmax nanmin nanstd count_nonzero reduce_sum reduce_mean "
+    "percentile quantile nanmedian nanvar argmax argmin nansum nanmean nanmax nanmin nanstd "
+    "count_nonzero reduce_sum reduce_mean "
     "reduce_max reduce_min reduce_prod reduce_std reduce_variance reduce_logsumexp";
 
 /// Whether two shapes are known to be the same.
@@ -22,8 +23,11 @@ bool is_same_shape(const Shape& left, const Shape& right);
 const Values* sequence_items(const Value& value);
 /// The tensor that `value` is, or those in the lists and tuples that it is made of.
 std::vector<std::shared_ptr<const Tensor>> tensors_in(const Value& value);
-/// The library's own name for a function or a layer, whatever the source calls it; or empty.
-std::string_view library_name(const Value& callee);
+/// Whether a callable object stands for a function, as NumPy's ufuncs do, rather than for a layer.
+bool is_named_function(const Value& callee);
+/// The library's own name for the function, layer or property behind an operation, whatever the
+/// source calls it, and less the `_` of an in-place form. Empty for operators and the user's code.
+std::string_view library_name(const Operation& operation);
 
 /// An operand that is a tensor.
 struct TensorUse {

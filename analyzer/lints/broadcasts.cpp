@@ -2,157 +2,157 @@
 
 #include "analyzer/inspection/source_tree.hpp"
 #include "analyzer/lints/lint.hpp"
-#include "interpreter/values/containers.hpp"
 #include "runtime/call.hpp"
 
 namespace tsensor::lints {
 namespace {
 
 constexpr std::string_view kOuterBroadcast = "outer-broadcast";
-constexpr std::string_view kMisaligned = "misaligned-reduction";
+/// An axis that was added this few lines above its use was added for that use.
+constexpr int kNearLines = 6;
 
-constexpr std::string_view kBinaryFunctions =
-    "add subtract sub multiply mul divide div true_divide equal eq not_equal ne isclose maximum "
-    "minimum where squared_difference";
 constexpr std::string_view kElementwiseLosses =
     "mse_loss l1_loss smooth_l1_loss huber_loss kl_div poisson_nll_loss hinge_embedding_loss "
-    "soft_margin_loss MSELoss L1Loss SmoothL1Loss HuberLoss KLDivLoss PoissonNLLLoss "
-    "HingeEmbeddingLoss SoftMarginLoss";
+    "soft_margin_loss gaussian_nll_loss MSELoss L1Loss SmoothL1Loss HuberLoss KLDivLoss "
+    "PoissonNLLLoss HingeEmbeddingLoss SoftMarginLoss GaussianNLLLoss";
 
-bool combines_elements(const Step& step) {
-  const Node& node = step.node();
-  if (step.result == nullptr || step.tensors.size() < 2) return false;
-  if (node.kind == NodeKind::Call) return is_among(step.name, kBinaryFunctions);
-  return node.op != Operator::None && node.op != Operator::MatMul;
+/// The size of an axis counted from the end, as broadcasting sees it.
+Size broadcast_size(const Shape& shape, int axis) {
+  return -axis <= shape.listed() ? shape[axis] : Size(1);
 }
 
-bool has_new_axis(const Value& index) {
-  const auto* tuple = index.as<Tuple>();
-  return tuple != nullptr ? std::ranges::any_of(tuple->items, &Value::is_none) : index.is_none();
-}
-
-/// The axes of `source` that a reduction over `axes` leaves, or nothing if they are not known.
-std::optional<Integers> remaining_axes(const Shape& source, const Value& axes) {
-  const Values* items = sequence_items(axes);
-  std::vector<bool> is_dropped(source.listed());
-  for (const Value& item : items != nullptr ? std::span(*items) : std::span(&axes, 1)) {
-    const std::optional<std::int64_t> axis = item.known_integer();
-    if (!axis || *axis >= source.listed() || *axis < -source.listed()) return std::nullopt;
-    is_dropped[*axis < 0 ? *axis + source.listed() : *axis] = true;
-  }
-  Integers remaining;
-  for (int axis = 0; axis < source.listed(); ++axis) {
-    if (!is_dropped[axis]) remaining.push_back(axis);
-  }
-  return remaining;
-}
-
-std::optional<History> history_made_by(const Step& step, const Tensor& result) {
-  const Shape& source = step.tensors.front().tensor->shape;
-  History history{History::Kind::AddedAxis, step.place()};
-  if (step.node().kind == NodeKind::Subscript) {
-    if (!has_new_axis(step.operation.operands.back().value)) return std::nullopt;
-  } else if (is_among(step.name, "reshape view")) {
-    history.kind = History::Kind::Reshaped;
-  } else if (is_among(step.name, kReductions)) {
-    const std::optional<Operand> axis = step.operands.axis();
-    const auto remaining = axis ? remaining_axes(source, axis->value) : std::nullopt;
-    if (!remaining || source.is_open()) return std::nullopt;
-    const bool drops = has_rank(result, static_cast<int>(remaining->size()));
-    history.kind = drops ? History::Kind::Reduced : History::Kind::KeptAxis;
-    history.remaining = *remaining;
-    history.source_shape = source;
-  } else if (!is_among(step.name, "unsqueeze expand_dims")) {
-    return std::nullopt;
-  }
-  for (const Operand& operand : step.operation.operands) {
-    if (operand.node != step.tensors.front().node) continue;
-    if (const auto* object = operand.value.as<TensorObject>()) history.source = object->tensor;
-  }
-  return history;
-}
-
-/// Whether the column was made in order to be paired with every element of `flat`.
-bool is_deliberate(const Step& step, const Tensor& column, const Tensor& flat, const State& state) {
-  const History* made = state.history_of(&column);
-  if (made == nullptr) return false;
-  if (made->kind == History::Kind::AddedAxis) return true;
-  if (made->kind == History::Kind::KeptAxis) {
-    // Squared norms are summed this way to get the distances between all pairs.
-    const History* other = state.history_of(&flat);
-    return other != nullptr && other->kind == History::Kind::Reduced &&
-           called_name(*other->place.node) == called_name(*made->place.node);
-  }
-  return made->source.lock().get() == &flat || step.node().op == Operator::Multiply ||
-         (made->place.file == step.place().file &&
-          contains(step.node().span, made->place.node->span));
-}
-
-/// Whether broadcasting lines the reduction's result up with other axes than it came from.
-bool is_misaligned(const History& reduction, const Tensor& other) {
-  const Shape& source = reduction.source_shape;
-  if (!is_same_shape(source, other.shape)) return false;
-  const int shift = source.listed() - static_cast<int>(reduction.remaining.size());
-  for (int i = 0; i + shift < source.listed(); ++i) {
-    const auto axis = static_cast<int>(reduction.remaining[i]);
-    if (axis != i + shift && is_plural(source[axis]) &&
-        equal(source[axis], source[i + shift]) == Truth::Yes) {
-      return true;
-    }
+/// Whether broadcasting repeats `shape` along an axis of `other`.
+bool is_stretched(const Shape& shape, const Shape& other) {
+  for (int axis = -1; axis >= -other.listed(); --axis) {
+    if (broadcast_size(shape, axis).is(1) && is_plural(other[axis])) return true;
   }
   return false;
 }
 
-}  // namespace
+/// Two operands with the same elements, which an axis of size 1 sets at right angles.
+struct Crossing {
+  const TensorUse& column;
+  const TensorUse& flat;
+};
 
-void record_history(const Step& step, State& state) {
-  if (step.tensors.empty()) return;
-  for (const auto& result : tensors_in(step.operation.result)) {
-    if (std::optional<History> made = history_made_by(step, *result)) {
-      // A vector that is also turned into a column scales both axes, as in `d[:, None] * A * d`.
-      const History* source = state.history_of(step.tensors.front().tensor);
-      if (source != nullptr && source->kind == History::Kind::Reduced && has_rank(*result, 2) &&
-          made->kind <= History::Kind::Reshaped) {
-        state.findings.excuse(kMisaligned, source->place.node);
+std::optional<Crossing> crossing_in(const Step& step) {
+  for (const TensorUse& column : step.tensors) {
+    for (const TensorUse& flat : step.tensors) {
+      const Shape& upright = column.tensor->shape;
+      const Shape& lying = flat.tensor->shape;
+      if (upright.is_open() || lying.is_open() || upright.listed() < lying.listed()) continue;
+      if (!is_stretched(upright, lying) || !is_stretched(lying, upright)) continue;
+      if (is_same_shape(without_unit_axes(upright), without_unit_axes(lying))) {
+        return Crossing{column, flat};
       }
-      state.histories.set(result, std::make_shared<const History>(std::move(*made)));
-      continue;
-    }
-    if (step.node().op == Operator::MatMul) continue;
-    if (step.tensors.size() > 1 && !combines_elements(step)) continue;
-    for (const TensorUse& operand : step.tensors) {
-      const auto* history = state.histories.find(operand.tensor);
-      if (history == nullptr || !is_same_shape(operand.tensor->shape, result->shape)) continue;
-      // A layer's output is a new quantity, even where it has the shape of the input.
-      if (step.operation.callee.as<Instance>() == nullptr) state.histories.set(result, *history);
-      break;
     }
   }
+  return std::nullopt;
 }
 
-void check_outer_broadcast(const Step& step, State& state) {
-  if (!combines_elements(step) || !has_rank(*step.result, 2)) return;
-  const Size count = step.result->shape[0];
-  if (!is_plural(count) || equal(count, step.result->shape[1]) != Truth::Yes) return;
-  const TensorUse* column = nullptr;
-  const TensorUse* flat = nullptr;
-  for (const TensorUse& operand : step.tensors) {
-    const Shape& shape = operand.tensor->shape;
-    if (is_same_shape(shape, step.result->shape)) return;
-    if (is_same_shape(shape, {count, 1})) column = &operand;
-    if (is_same_shape(shape, {count})) flat = &operand;
+bool is_operation(const Step& step, Operator op, std::string_view names) {
+  return step.node().op == op || is_among(step.name, names);
+}
+
+bool is_near(Place above, Place use) {
+  return above.file == use.file && above.line() <= use.line() &&
+         use.line() - above.line() <= kNearLines && function_of(above) == function_of(use);
+}
+
+/// Whether the two were laid out in order to pair each element with every other.
+bool is_deliberate(const Step& step, const Crossing& pair, const State& state) {
+  const Facts& column = state.facts_of(pair.column.tensor);
+  const Facts& flat = state.facts_of(pair.flat.tensor);
+  const bool multiplies = is_operation(step, Operator::Multiply, "mul multiply");
+  const bool adds = is_operation(step, Operator::Add, "add");
+  const bool subtracts = is_operation(step, Operator::Subtract, "sub subtract");
+  // The corners of the overlaps between all boxes, and masks from positions.
+  if (is_among(step.name, "max min maximum minimum")) return true;
+  if (flat.is_range && is_integer(pair.column.tensor->dtype)) return true;
+  if (flat.layout && flat.layout->kind < Layout::Kind::KeptAxis &&
+      pair.flat.tensor->shape.listed() > 1 && pair.flat.tensor->shape[0].is(1)) {
+    return true;
   }
-  if (column == nullptr || flat == nullptr) return;
-  if (is_deliberate(step, *column->tensor, *flat->tensor, state)) return;
+  if (pair.column.tensor->shape.listed() == pair.flat.tensor->shape.listed()) {
+    return column.layout || flat.layout || !subtracts;
+  }
+  if (!column.layout) return false;
+
+  const Layout& made = *column.layout;
+  if (made.kind == Layout::Kind::Grid) return true;
+  if (made.kind == Layout::Kind::KeptAxis) {
+    // Norms are combined this way to get the distances or the cosines between all pairs.
+    return (adds || multiplies) && flat.layout && flat.layout->kind == Layout::Kind::Reduced &&
+           called_name(*flat.layout->place.node) == called_name(*made.place.node);
+  }
+  if (made.kind == Layout::Kind::Transposed) return pair.flat.tensor->shape.listed() > 1;
+  const bool is_inline = made.place.file == step.place().file &&
+                         contains(statement_of(step.place()).node->span, made.place.node->span);
+  if (is_inline || made.source.lock().get() == pair.flat.tensor) return true;
+  // A column that has been through a formula is data, and what it meets was meant to match it.
+  if (column.is_reworked && (adds || subtracts)) return false;
+  if (made.kind == Layout::Kind::Reshaped && (!multiplies || column.is_reworked)) return false;
+  return is_near(made.place, step.place()) || pair.flat.tensor->shape.listed() > 1;
+}
+
+/// Whether broadcasting lines a reduction's result up with other axes than it came from.
+bool is_misaligned(const Step& step, const TensorUse& reduced, const TensorUse& whole,
+                   const State& state) {
+  const Facts& ours = state.facts_of(reduced.tensor);
+  const Facts& theirs = state.facts_of(whole.tensor);
+  const Shape& shape = whole.tensor->shape;
+  const int shift = shape.listed() - reduced.tensor->shape.listed();
+  if (shift <= 0 || shape.is_open()) return false;
+  bool is_linked = false;
+  for (int i = 0; i + shift < shape.listed(); ++i) {
+    const Axis& axis = ours.axes[i];
+    const Axis& met = theirs.axes[i + shift];
+    const Size size = reduced.tensor->shape[i];
+    const auto is_kin = [&](const Axis& other) { return other.is_related(axis); };
+    const bool has_kin = std::ranges::any_of(theirs.axes, is_kin);
+    is_linked = is_linked || has_kin;
+    if (!is_plural(size) || equal(size, shape[i + shift]) != Truth::Yes || met == axis) continue;
+    if (std::ranges::count(theirs.axes, axis) > 0 || (has_kin && !is_kin(met))) return true;
+  }
+  // With nothing to link them, two tables of one shape are taken to be laid out alike.
+  const std::shared_ptr<const Tensor> source = ours.layout->source.lock();
+  return !is_linked && !theirs.is_composed && shape.listed() == 2 && source != nullptr &&
+         is_operation(step, Operator::Divide, "div divide") && is_plural(shape[0]) &&
+         is_same_shape(source->shape, {shape[1], shape[1]}) &&
+         is_same_shape(source->shape, shape) &&
+         state.facts_of(source.get()).axes[0] == ours.axes[0];
+}
+
+}  // namespace
+
+void check_outer_broadcast(const Step& step, State& state) {
+  if (!combines_elements(step)) return;
+  const std::optional<Crossing> pair = crossing_in(step);
+  if (!pair || state.findings.is_settled(kOuterBroadcast, &step.node())) return;
+  const Shape& column = pair->column.tensor->shape;
+  const Shape& flat = pair->flat.tensor->shape;
+  Shape both = column;
+  for (int axis = -1; axis >= -flat.listed(); --axis) {
+    if (both[axis].is(1)) both[axis] = flat[axis];
+  }
+  const auto is_full = [&](const TensorUse& use) { return is_same_shape(use.tensor->shape, both); };
+  if (std::ranges::any_of(step.tensors, is_full) || is_deliberate(step, *pair, state)) {
+    return state.findings.excuse(kOuterBroadcast, &step.node());
+  }
+  const std::string operands = flat.listed() == 1
+                                   ? fmt::format("a column {} and a flat vector {}", column, flat)
+                                   : fmt::format("{} and {}", column, flat);
   Diagnostic* warning = state.findings.warn(
       kOuterBroadcast, step,
-      fmt::format("a column {} and a flat vector {} broadcast to {}, which pairs every element "
-                  "with every other",
-                  column->tensor->shape, flat->tensor->shape, step.result->shape));
-  if (warning == nullptr) return;
+      fmt::format("{} broadcast to {}, which pairs every element with every other", operands,
+                  both));
+  note_maker(*warning, step, pair->column, state);
   warning->notes.push_back(
-      {fmt::format("to pair them one to one, flatten {}; to keep all pairs, give {} a leading axis",
-                   step.text_of(column->node), step.text_of(flat->node))});
+      {flat.listed() == 1
+           ? fmt::format(
+                 "to pair them one to one, flatten {}; to keep all pairs, give {} a leading axis",
+                 step.text_of(pair->column.node), step.text_of(pair->flat.node))
+           : "to pair them one to one, give both the same shape"});
 }
 
 void check_loss_target(const Step& step, State& state) {
@@ -160,39 +160,38 @@ void check_loss_target(const Step& step, State& state) {
   const Shape& input = step.tensors[0].tensor->shape;
   const Shape& target = step.tensors[1].tensor->shape;
   if (input.is_open() || target.is_open() || target.element_count().is(1)) return;
-  bool is_repeated = false;
-  for (int axis = -1; axis >= -std::max(input.listed(), target.listed()); --axis) {
-    const Size ours = -axis <= input.listed() ? input[axis] : Size(1);
-    const Size theirs = -axis <= target.listed() ? target[axis] : Size(1);
-    is_repeated |= (ours.is(1) && is_plural(theirs)) || (theirs.is(1) && is_plural(ours));
-  }
-  if (!is_repeated) return;
-  state.findings.warn("loss-broadcast", step,
-                      fmt::format("the shapes {} and {} differ, so {} broadcasts them and compares "
-                                  "elements that do not belong together",
-                                  input, target, step.name));
+  if (!is_stretched(input, target) && !is_stretched(target, input)) return;
+  Diagnostic* warning = state.findings.warn(
+      "loss-broadcast", step,
+      fmt::format("the shapes {} and {} differ, so {} broadcasts them and compares elements that "
+                  "do not belong together",
+                  input, target, step.name));
+  if (warning == nullptr) return;
+  for (const int side : {0, 1}) note_maker(*warning, step, step.tensors[side], state);
 }
 
 void check_reduction_alignment(const Step& step, State& state) {
   if (!combines_elements(step) || step.tensors.size() != 2) return;
   for (const int side : {0, 1}) {
     const TensorUse& reduced = step.tensors[side];
-    const History* history = state.history_of(reduced.tensor);
-    if (history == nullptr || history->kind != History::Kind::Reduced) continue;
-    if (!is_misaligned(*history, *step.tensors[1 - side].tensor)) continue;
+    const TensorUse& whole = step.tensors[1 - side];
+    const Layout* made = state.facts_of(reduced.tensor).layout.get();
+    if (made == nullptr || made->kind != Layout::Kind::Reduced) continue;
+    if (!is_misaligned(step, reduced, whole, state)) continue;
+    step.is_suspect = true;
     Diagnostic* warning = state.findings.warn(
-        kMisaligned, step,
-        fmt::format("{} lines up with the last axes of {}, not with those it came from; it fits "
-                    "only because their sizes are equal",
-                    reduced.tensor->shape, history->source_shape));
+        kMisalignedReduction, step,
+        fmt::format("{} lines up with the end of {}, not with the {} that it came from; it fits "
+                    "only because the sizes are equal",
+                    reduced.tensor->shape, whole.tensor->shape,
+                    reduced.tensor->shape.listed() == 1 ? "axis" : "axes"));
     if (warning == nullptr) return;
     const bool is_torch = reduced.tensor->library == Library::Torch;
-    warning->notes.push_back({fmt::format("{} on {} drops the axis that {}=True would keep",
-                                          quoted_source(history->place),
-                                          line_text(history->place, step.place().file->path()),
-                                          is_torch ? "keepdim" : "keepdims"),
-                              Location::of(history->place)});
-    state.findings.tie(*warning, history->place.node);
+    warning->notes.push_back(
+        {fmt::format("{} on {} drops the axis that {}=True would keep", quoted_source(made->place),
+                     step.line_of(made->place), is_torch ? "keepdim" : "keepdims"),
+         Location::of(made->place)});
+    state.findings.tie(*warning, made->place.node);
   }
 }
 

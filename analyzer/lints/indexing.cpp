@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "analyzer/inspection/source_tree.hpp"
 #include "analyzer/lints/lint.hpp"
@@ -9,53 +8,58 @@
 namespace tsensor::lints {
 namespace {
 
-/// Only this many elements of a tensor are read, so that a lint never costs more than the op.
-constexpr std::int64_t kMostElementsRead = 1024;
-constexpr std::string_view kWholeNumberFunctions =
-    "round rint around floor ceil trunc fix sign clip clamp zeros ones zeros_like ones_like eye";
+constexpr std::string_view kClampedIndex = "clamped-index";
 
-std::int64_t readable_elements(const Tensor& tensor) {
-  return tensor.has_data() ? std::min(tensor.shape.element_count().number(), kMostElementsRead) : 0;
-}
+/// JAX's `x.at[index]`.
+struct Places {
+  const Tensor* array = nullptr;
+  Value index;
+};
 
-bool may_have_fraction(const Value& value) {
-  if (value.is(Value::Tag::Float)) return value.real() != std::trunc(value.real());
-  const Tensor* tensor = tensor_of(value);
-  if (tensor == nullptr) return value.is_unknown(Value::Sort::Float);
-  if (!is_float(tensor->dtype)) return false;
-  for (std::int64_t i = 0; i < readable_elements(*tensor); ++i) {
-    if (tensor->real_at(i) != std::trunc(tensor->real_at(i))) return true;
-  }
-  return !tensor->has_data();
-}
-
-/// The array behind `x.at` or `x.at[i]`.
-const Tensor* array_behind(const Value& value) {
-  const auto* helper = value.as<Instance>();
-  if (helper == nullptr || !helper->type->is_model) return nullptr;
-  for (const Namespace::Entry& entry : helper->attributes.entries()) {
-    const Tensor* tensor = tensor_of(entry.value);
-    if (tensor != nullptr) return tensor->library == Library::Jax ? tensor : nullptr;
-  }
-  return nullptr;
+Places places_in(const Step& step) {
+  if (step.node().kind != NodeKind::Call || step.operation.operands.empty()) return {};
+  const auto* helper = step.operation.operands.front().value.as<Instance>();
+  if (helper == nullptr || !helper->type->is_model) return {};
+  static const Name kArray("array");
+  static const Name kIndex("index");
+  const Value* array = helper->attributes.find(kArray);
+  const Value* index = helper->attributes.find(kIndex);
+  return array != nullptr && index != nullptr ? Places{tensor_of(*array), *index} : Places{};
 }
 
 struct Store {
-  const Tensor* target = nullptr;
+  TensorUse target;
   const Operand* value = nullptr;
 };
 
 Store store_in(const Step& step) {
   const std::span<const Operand> operands = step.operation.operands;
   if (operands.size() < 2) return {};
-  const Tensor* first = tensor_of(operands.front().value);
   if (step.node().kind != NodeKind::Call) {
-    return operands.size() == 3 ? Store{first, &operands[2]} : Store{};
+    const TensorUse target{operands.front().node, tensor_of(operands.front().value)};
+    return operands.size() == 3 ? Store{target, &operands[2]} : Store{};
   }
-  if (step.name == "full_like" && step.operands.keyword("dtype") != nullptr) return {};
-  if (is_among(step.name, "fill fill_ full_like fill_diagonal")) return {first, &operands[1]};
-  if (is_among(step.name, "set add")) return {array_behind(operands.front().value), &operands[1]};
-  return {};
+  if (const Tensor* array = places_in(step).array) {
+    const bool writes = is_among(step.name, "set add subtract multiply min max");
+    return writes ? Store{{nullptr, array}, &operands[1]} : Store{};
+  }
+  if (step.tensors.empty() || step.operands.keyword("dtype") != nullptr) return {};
+  const TensorUse& target = step.tensors.front();
+  if (step.name == "pad") return {target, step.operands.keyword("constant_values")};
+  const std::vector<Operand> arguments = step.operands.after_first_tensor();
+  const std::size_t position =
+      is_among(step.name, "fill full_like fill_diagonal copy")                  ? 0
+      : is_among(step.name, "masked_fill put putmask place insert at new_full") ? 1
+                                                                                : SIZE_MAX;
+  if (position >= arguments.size()) return {};
+  return {target, &*std::ranges::find(operands, arguments[position].node, &Operand::node)};
+}
+
+/// Pixels are clipped to their range and stored as bytes, fractions and all.
+bool is_quantized(const Store& store, const State& state) {
+  const Place made = state.facts_of(tensor_of(store.value->value)).made_at;
+  return store.target.tensor->dtype == DType::UInt8 && made.node != nullptr &&
+         is_among(called_name(*made.node), "clip clamp");
 }
 
 /// An element of `index` that lies outside an axis of this size.
@@ -77,39 +81,21 @@ bool takes_one_axis(const Value& index) {
                            : index.is(Value::Tag::Int) || index.as<Slice>() != nullptr;
 }
 
-/// Whether `x.at[i]` is followed by a call that says what to do with an index out of range.
-bool chooses_mode(Place subscript) {
-  const NodePath path = path_to(subscript);
-  if (path.size() < 3) return false;
-  const Node& call = *path[path.size() - 3];
-  return keyword_argument(call, "mode") != nullptr ||
-         keyword_argument(call, "fill_value") != nullptr;
+void check_axis(const Step& step, const Tensor& array, int axis, const Value& index,
+                std::string_view outcome, State& state) {
+  const std::optional<std::int64_t> size = array.shape[axis].known();
+  const std::optional<std::int64_t> stray = size ? stray_index(index, *size) : std::nullopt;
+  if (!size || !stray) return;
+  state.findings.warn(
+      kClampedIndex, step,
+      fmt::format("index {} is out of range for axis {} of size {}; JAX {} and raises nothing",
+                  *stray, axis, *size, outcome));
 }
 
-}  // namespace
-
-void check_truncating_store(const Step& step, State& state) {
-  const auto [target, value] = store_in(step);
-  if (target == nullptr || !is_integer(target->dtype) || value->node == nullptr) return;
-  if (is_among(called_name(*value->node), kWholeNumberFunctions)) return;
-  if (value->node->op == Operator::FloorDivide || !may_have_fraction(value->value)) return;
-  Diagnostic* warning = state.findings.warn(
-      "truncating-store", step,
-      fmt::format("floats are stored into an array of {}, which cuts off their fractions",
-                  target->dtype));
-  if (warning == nullptr) return;
-  warning->notes.push_back({"give the array a float dtype, or round and cast the values first"});
-}
-
-void check_clamped_index(const Step& step, State& state) {
-  constexpr std::string_view kCode = "clamped-index";
-  const std::span<const Operand> operands = step.operation.operands;
-  if (step.node().kind != NodeKind::Subscript || operands.size() != 2) return;
-  const Tensor* direct = tensor_of(operands[0].value);
-  const Tensor* array = direct != nullptr ? direct : array_behind(operands[0].value);
-  if (array == nullptr || array->library != Library::Jax || array->shape.is_open()) return;
-  const auto* tuple = operands[1].value.as<Tuple>();
-  const auto items = tuple != nullptr ? std::span(tuple->items) : std::span(&operands[1].value, 1);
+void check_subscript(const Step& step, const Tensor& array, const Value& index,
+                     std::string_view outcome, State& state) {
+  const auto* tuple = index.as<Tuple>();
+  const auto items = tuple != nullptr ? std::span(tuple->items) : std::span(&index, 1);
   int axis = 0;
   for (std::size_t i = 0; i < items.size(); ++i) {
     if (items[i].is_none()) continue;
@@ -117,23 +103,79 @@ void check_clamped_index(const Step& step, State& state) {
       const auto rest = items.subspan(i + 1);
       const auto taken = std::ranges::count_if(rest, takes_one_axis);
       if (taken + std::ranges::count_if(rest, &Value::is_none) != std::ssize(rest)) return;
-      axis = array->shape.listed() - static_cast<int>(taken);
+      axis = array.shape.listed() - static_cast<int>(taken);
       continue;
     }
-    if (!takes_one_axis(items[i]) || axis < 0 || axis >= array->shape.listed()) return;
-    const std::optional<std::int64_t> size = array->shape[axis].known();
-    const std::optional<std::int64_t> stray = size ? stray_index(items[i], *size) : std::nullopt;
-    if (size && stray && !state.findings.is_settled(kCode, &step.node())) {
-      if (direct == nullptr && chooses_mode(step.place())) {
-        return state.findings.excuse(kCode, &step.node());
-      }
-      state.findings.warn(
-          kCode, step,
-          fmt::format("index {} is out of range for axis {} of size {}; JAX {} and raises nothing",
-                      *stray, axis, *size,
-                      direct != nullptr ? "reads the nearest element" : "drops such an update"));
-    }
-    ++axis;
+    if (!takes_one_axis(items[i]) || axis < 0 || axis >= array.shape.listed()) return;
+    check_axis(step, array, axis++, items[i], outcome, state);
+  }
+}
+
+void check_take(const Step& step, const Tensor& array, State& state) {
+  const std::vector<Operand> arguments = step.operands.after_first_tensor();
+  const Operand* given = arguments.size() > 1 ? &arguments[1] : step.operands.keyword("axis");
+  const int rank = array.shape.listed();
+  const std::int64_t axis = given != nullptr ? given->value.known_integer().value_or(rank) : 0;
+  if (arguments.empty() || (given == nullptr && rank > 1) || axis < -rank || axis >= rank) return;
+  check_axis(step, array, static_cast<int>((axis + rank) % rank), arguments[0].value,
+             "gives a filler such as NaN", state);
+}
+
+void check_dynamic_slice(const Step& step, const Tensor& array, State& state) {
+  const std::vector<Operand> arguments = step.operands.after_first_tensor();
+  const Values* starts = arguments.empty() ? nullptr : sequence_items(arguments[0].value);
+  if (starts == nullptr || step.result == nullptr || std::ssize(*starts) != array.shape.listed() ||
+      step.result->shape.listed() != array.shape.listed()) {
+    return;
+  }
+  for (int axis = 0; axis < array.shape.listed(); ++axis) {
+    const std::optional<std::int64_t> start = (*starts)[axis].known_integer();
+    const Size length = step.result->shape[axis];
+    if (!start || less(array.shape[axis], length + *start) != Truth::Yes) continue;
+    state.findings.warn(kClampedIndex, step,
+                        fmt::format("{} elements from index {} run past axis {} of size {}; JAX "
+                                    "moves the start back and raises nothing",
+                                    length, *start, axis, array.shape[axis]));
+  }
+}
+
+}  // namespace
+
+void check_truncating_store(const Step& step, State& state) {
+  const Store store = store_in(step);
+  const Tensor* target = store.target.tensor;
+  if (target == nullptr || store.value == nullptr || !is_integer(target->dtype)) return;
+  const bool is_nested = sequence_items(store.value->value) != nullptr &&
+                         std::ranges::any_of(*sequence_items(store.value->value), sequence_items);
+  if (is_nested || !may_have_fraction(store.value->value, state) || is_quantized(store, state))
+    return;
+  Diagnostic* warning = state.findings.warn(
+      "truncating-store", step,
+      fmt::format("floats are stored into an array of {}, which cuts off their fractions",
+                  target->dtype));
+  if (warning == nullptr) return;
+  if (store.target.node != nullptr) note_maker(*warning, step, store.target, state);
+  warning->notes.push_back({"give the array a float dtype, or round and cast the values first"});
+}
+
+void check_clamped_index(const Step& step, State& state) {
+  const std::span<const Operand> operands = step.operation.operands;
+  const Places places = places_in(step);
+  const Tensor* array = places.array;
+  if (array == nullptr && !operands.empty()) array = tensor_of(operands.front().value);
+  if (array == nullptr || array->library != Library::Jax || array->shape.is_open()) return;
+  if (step.operands.keyword("mode") != nullptr || step.operands.keyword("fill_value") != nullptr)
+    return;
+  constexpr std::string_view kReads = "reads the nearest element";
+  if (places.array != nullptr) {
+    check_subscript(step, *array, places.index,
+                    step.name == "get" ? kReads : "drops such an update", state);
+  } else if (step.node().kind == NodeKind::Subscript && operands.size() == 2) {
+    check_subscript(step, *array, operands[1].value, kReads, state);
+  } else if (is_among(step.name, "take take_along_axis")) {
+    check_take(step, *array, state);
+  } else if (step.name == "dynamic_slice") {
+    check_dynamic_slice(step, *array, state);
   }
 }
 

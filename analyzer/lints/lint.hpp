@@ -11,9 +11,14 @@
 #include "analyzer/diagnostic.hpp"
 #include "analyzer/inspection/operation_view.hpp"
 #include "analyzer/inspection/tensor_map.hpp"
+#include "analyzer/lints/facts.hpp"
 
 /// What the checks behind the warnings share. Each check looks at one operation that succeeded.
 namespace tsensor::lints {
+
+inline constexpr std::string_view kMisalignedReduction = "misaligned-reduction";
+/// Only this many elements of a tensor are read, so that a lint never costs more than the op.
+inline constexpr std::int64_t kMostElementsRead = 4096;
 
 /// An operation, with what every check asks of it worked out once.
 struct Step {
@@ -24,29 +29,15 @@ struct Step {
   std::string_view name;
   /// Null unless the result is one tensor.
   const Tensor* result = nullptr;
+  /// Set by a check that doubts the way its operands line up, so that nothing is learnt from that.
+  mutable bool is_suspect = false;
 
   Place place() const { return operation.place; }
   const Node& node() const { return *operation.place.node; }
+  bool is_layer() const;
   std::string text_of(const Node* operand) const;
-};
-
-/// How a tensor's axes came about. It passes through the ops that keep the shape.
-struct History {
-  enum class Kind : std::uint8_t {
-    /// `x[:, None]`, `unsqueeze`, `expand_dims`.
-    AddedAxis,
-    Reshaped,
-    KeptAxis,
-    /// A reduction that dropped its axes.
-    Reduced,
-  };
-  Kind kind;
-  Place place;
-  /// What the op was applied to.
-  std::weak_ptr<const Tensor> source;
-  Shape source_shape;
-  /// For Reduced: the axes of the source that remain.
-  Integers remaining;
+  /// `line 3`, as seen from here.
+  std::string line_of(Place other) const;
 };
 
 /// The warnings so far, at most one for each expression and code.
@@ -73,29 +64,41 @@ class Findings {
 
 struct State {
   Findings findings;
-  TensorMap<std::shared_ptr<const History>> histories;
-  /// For each bare `squeeze()`, a shape that it was given with a batch of one, and with a larger.
-  struct Squeezes {
-    std::optional<Shape> single;
-    std::optional<Shape> larger;
-  };
-  std::unordered_map<const Node*, Squeezes> squeezes;
+  TensorMap<Facts> facts;
+  /// For each bare `squeeze()`, the first shape that it was given.
+  std::unordered_map<const Node*, Shape> squeezed;
 
-  const History* history_of(const Tensor* tensor) const;
+  /// The operands of the current step have an entry for each axis; other tensors may have none.
+  const Facts& facts_of(const Tensor* tensor) const;
 };
 
 bool has_rank(const Tensor& tensor, int rank);
 /// Whether `size` is a number above 1 or a declared name, as opposed to 1 or unknown.
 bool is_plural(Size size);
 
+Shape without_unit_axes(const Shape& shape);
+std::int64_t readable_elements(const Tensor& tensor);
+/// Adds a note that says where an operand was made, unless that is in plain sight.
+void note_maker(Diagnostic& warning, const Step& step, const TensorUse& operand,
+                const State& state);
+
+// facts.cpp
+bool combines_elements(const Step& step);
+bool may_have_fraction(const Value& value, const State& state);
+/// Before the checks.
+void meet_operands(const Step& step, State& state);
+/// After the checks.
+void record_facts(const Step& step, State& state);
+
 // broadcasts.cpp
-void record_history(const Step& step, State& state);
 void check_outer_broadcast(const Step& step, State& state);
 void check_loss_target(const Step& step, State& state);
 void check_reduction_alignment(const Step& step, State& state);
 
-// axes.cpp
+// reshapes.cpp
 void check_reshape(const Step& step, State& state);
+
+// unit_axes.cpp
 void check_squeeze(const Step& step, State& state);
 void check_softmax(const Step& step, State& state);
 

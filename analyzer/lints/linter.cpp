@@ -13,6 +13,14 @@ std::string Step::text_of(const Node* operand) const {
   return quoted_source({place().file, operand});
 }
 
+std::string Step::line_of(Place other) const { return line_text(other, place().file->path()); }
+
+bool Step::is_layer() const {
+  const auto* callee = operation.callee.as<Instance>();
+  return callee != nullptr && callee->built_at.node != nullptr &&
+         !is_named_function(operation.callee);
+}
+
 Diagnostic* Findings::warn(std::string_view code, const Step& step, std::string message) {
   if (is_settled(code, &step.node())) return nullptr;
   std::unique_ptr<Diagnostic>& warning = findings_[{&step.node(), code}].warning;
@@ -51,9 +59,32 @@ std::vector<Diagnostic> Findings::take() {
   return warnings;
 }
 
-const History* State::history_of(const Tensor* tensor) const {
-  const auto* found = histories.find(tensor);
-  return found != nullptr ? found->get() : nullptr;
+const Facts& State::facts_of(const Tensor* tensor) const {
+  static const Facts kNone;
+  const Facts* found = facts.find(tensor);
+  return found != nullptr ? *found : kNone;
+}
+
+Shape without_unit_axes(const Shape& shape) {
+  Shape rest({}, shape.run);
+  for (const Size size : shape.sizes) {
+    if (!size.is(1)) rest.sizes.push_back(size);
+  }
+  return rest;
+}
+
+std::int64_t readable_elements(const Tensor& tensor) {
+  return tensor.has_data() ? std::min(tensor.shape.element_count().number(), kMostElementsRead) : 0;
+}
+
+void note_maker(Diagnostic& warning, const Step& step, const TensorUse& operand,
+                const State& state) {
+  const Place made = state.facts_of(operand.tensor).made_at;
+  if (made.node == nullptr) return;
+  if (made.file == step.place().file && contains(step.node().span, made.node->span)) return;
+  warning.notes.push_back({fmt::format("{} comes from {} on {}", step.text_of(operand.node),
+                                       quoted_source(made), step.line_of(made)),
+                           Location::of(made)});
 }
 
 bool has_rank(const Tensor& tensor, int rank) {
@@ -76,12 +107,13 @@ class Linter final : public Inspector {
   void on_operation(const Operation& operation) override {
     if (operation.place.file != checked_ && is_installed(*operation.place.file)) return;
     const OperandList operands(operation.place, operation.operands);
-    const lints::Step step{operation, operands, operands.tensors(), library_name(operation.callee),
+    const lints::Step step{operation, operands, operands.tensors(), library_name(operation),
                            tensor_of(operation.result)};
     for (const auto check :
-         {lints::check_outer_broadcast, lints::check_loss_target, lints::check_reduction_alignment,
-          lints::check_reshape, lints::check_squeeze, lints::check_softmax,
-          lints::check_truncating_store, lints::check_clamped_index, lints::record_history}) {
+         {lints::meet_operands, lints::check_outer_broadcast, lints::check_loss_target,
+          lints::check_reduction_alignment, lints::check_reshape, lints::check_squeeze,
+          lints::check_softmax, lints::check_truncating_store, lints::check_clamped_index,
+          lints::record_facts}) {
       check(step, state_);
     }
   }

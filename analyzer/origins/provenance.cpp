@@ -54,7 +54,7 @@ void Provenance::on_operation(const Operation& operation) {
     if (lineages_.find(result.get()) != nullptr) continue;
     Lineage lineage{std::make_shared<const Derivation>(
         Derivation{.place = operation.place,
-                   .name = std::string(library_name(operation.callee)),
+                   .name = std::string(library_name(operation)),
                    .built_at = layer != nullptr ? layer->built_at : Place(),
                    .shape = result->shape,
                    .dtype = result->dtype,

@@ -9,6 +9,8 @@ namespace {
 
 /// A matrix this small, with its sizes written out, is regrouped on purpose.
 constexpr std::int64_t kToyElements = 24;
+/// Narrower rows are coordinates or channels, which are more often stacked the wrong way round.
+constexpr std::int64_t kNarrowestRow = 8;
 
 /// A size that a reshape was asked for, and the expression that gave it if it has its own.
 struct Request {
@@ -20,6 +22,7 @@ struct Request {
 };
 
 std::vector<Request> requested_sizes(const Step& step) {
+  if (step.name.ends_with("_as")) return std::vector<Request>(step.result->shape.listed());
   std::vector<Operand> arguments = step.operands.after_first_tensor();
   if (const Operand* shape = step.operands.keyword("shape")) arguments = {*shape};
   std::vector<Request> requests;
@@ -64,12 +67,8 @@ int axis_with(const Shape& shape, Size size) {
 
 /// Whether the two have the same sizes in some order, apart from their axes of size 1.
 bool is_permutation(const Shape& from, const Shape& to) {
-  const auto plural_sizes = [](const Shape& shape) {
-    std::vector<Size> sizes(shape.sizes.begin(), shape.sizes.end());
-    std::erase_if(sizes, [](Size size) { return size.is(1); });
-    return sizes;
-  };
-  return std::ranges::is_permutation(plural_sizes(from), plural_sizes(to), is_same);
+  return std::ranges::is_permutation(without_unit_axes(from).sizes, without_unit_axes(to).sizes,
+                                     is_same);
 }
 
 /// Whether an axis of `from` keeps its place in `to`, or is merged whole with its neighbours.
@@ -88,20 +87,37 @@ bool survives(const Shape& from, int axis, const Shape& to) {
   return false;
 }
 
-std::optional<std::int64_t> softmax_axis(const Step& step) {
-  if (const auto* layer = step.operation.callee.as<Instance>()) {
-    const Value* axis = layer->attributes.find(Name("dim"));
-    return axis != nullptr ? axis->known_integer() : std::nullopt;
+/// Whether splitting and merging neighbouring axes could lead from one shape to the other.
+bool is_regrouping(const Shape& from, const Shape& to) {
+  for (const Size ours : boundaries_of(from)) {
+    for (const Size theirs : boundaries_of(to)) {
+      const auto a = ours.known();
+      const auto b = theirs.known();
+      if (!a || !b || *a == 0 || *b == 0) return true;
+      if (*a % *b != 0 && *b % *a != 0) return false;
+    }
   }
-  if (const std::optional<Operand> axis = step.operands.axis()) return axis->value.known_integer();
-  const bool defaults_to_last = step.tensors.front().tensor->library != Library::Torch;
-  return defaults_to_last && step.node().children.size() == 2 ? std::optional(-1) : std::nullopt;
+  return true;
+}
+
+/// Whether `(B, T, H * D)` becomes `(B, H, T, D)`.
+bool splits_heads_in_place(const Shape& from, const Shape& to) {
+  return from.listed() == 3 && to.listed() == 4 && is_same(from[0], to[0]) &&
+         is_same(from[1], to[2]) && is_plural(to[1]) && is_plural(to[3]);
+}
+
+/// `(64, 128)` to `(-1, 64)` cuts each row in two, and only by chance gives the sizes reversed.
+bool cuts_rows(const Shape& from, std::span<const Request> requests) {
+  const std::optional<std::int64_t> width = requests.back().value.known_integer();
+  return requests.front().value.known_integer() == -1 && !requests.back().value.is_measured() &&
+         width >= kNarrowestRow && floor_mod(from[-1], *width).is(0);
 }
 
 }  // namespace
 
 void check_reshape(const Step& step, State& state) {
-  if (step.result == nullptr || step.tensors.empty() || !is_among(step.name, "reshape view"))
+  if (step.result == nullptr || step.tensors.empty() ||
+      !is_among(step.name, "reshape view reshape_as view_as"))
     return;
   const Shape& from = step.tensors.front().tensor->shape;
   const Shape& to = step.result->shape;
@@ -117,7 +133,9 @@ void check_reshape(const Step& step, State& state) {
   if (count && *count <= kToyElements && std::ranges::none_of(requests, is_variable)) return;
 
   const bool reorders =
-      is_permutation(from, to) && std::ranges::none_of(requests, &Request::is_computed);
+      (is_permutation(from, to) && std::ranges::none_of(requests, &Request::is_computed) &&
+       !cuts_rows(from, requests)) ||
+      splits_heads_in_place(from, to) || !is_regrouping(from, to);
   for (int axis = 0; axis < to.listed(); ++axis) {
     const Request& request = requests[axis];
     // Otherwise a size may equal one of the input's by chance.
@@ -137,53 +155,6 @@ void check_reshape(const Step& step, State& state) {
                                           step.name, is_torch ? "permute" : "transpose")});
     return;
   }
-}
-
-void check_squeeze(const Step& step, State& state) {
-  constexpr std::string_view kCode = "squeezed-batch";
-  if (step.name != "squeeze" || step.result == nullptr || step.tensors.empty()) return;
-  const Shape& shape = step.tensors.front().tensor->shape;
-  if (shape.is_open() || shape.listed() < 2 || step.operands.axis()) return;
-  if (state.findings.is_settled(kCode, &step.node())) return;
-  State::Squeezes& seen = state.squeezes[&step.node()];
-  const bool is_first_single = shape[0].is(1) && !seen.single;
-  if (is_first_single) seen.single = shape;
-  if (is_plural(shape[0])) seen.larger = shape;
-  if (!seen.single) return;
-
-  const bool also_takes_more = seen.larger && seen.larger->listed() == seen.single->listed();
-  if (!also_takes_more) {
-    // A model takes batches of any size, and here the call has another axis to remove.
-    const bool drops_more = shape.listed() - step.result->shape.listed() > 1;
-    const Code* function = is_first_single && drops_more ? function_of(step.place()) : nullptr;
-    if (function == nullptr || function->name != std::string_view("forward")) return;
-  }
-  Diagnostic* warning = state.findings.warn(
-      kCode, step,
-      fmt::format("squeeze() without an axis also drops the batch axis of {}", *seen.single));
-  if (also_takes_more) {
-    warning->notes.push_back(
-        {fmt::format("it is given {} too, and then the first axis stays", *seen.larger)});
-  }
-  warning->notes.push_back({"name the axis to remove"});
-}
-
-void check_softmax(const Step& step, State& state) {
-  constexpr std::string_view kCode = "constant-softmax";
-  if (step.tensors.empty() || !is_among(step.name, "softmax log_softmax Softmax LogSoftmax"))
-    return;
-  const Shape& shape = step.tensors.front().tensor->shape;
-  const std::optional<std::int64_t> axis = softmax_axis(step);
-  if (!axis || *axis < -shape.listed() || *axis >= (shape.is_open() ? 0 : shape.listed())) return;
-  const Size size = shape[static_cast<int>(*axis)];
-  // Attention has a single key at the first step of decoding, and more at the next.
-  if (is_plural(size)) state.findings.excuse(kCode, &step.node());
-  const bool is_single_token = shape.listed() > 2 && shape[-1].is(1) && shape[-2].is(1);
-  if (!size.is(1) || is_single_token || shape.element_count().is(1)) return;
-  const bool is_log = step.name.starts_with("log") || step.name.starts_with("Log");
-  state.findings.warn(kCode, step,
-                      fmt::format("axis {} of {} has size 1, so every element of the {} is {}",
-                                  *axis, shape, step.name, is_log ? 0 : 1));
 }
 
 }  // namespace tsensor::lints
