@@ -176,10 +176,6 @@ def main() -> int:
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
     parser.add_argument("--rounds", type=int, default=3, help="runs to take the best of")
     args = parser.parse_args()
-    targets = ["tsensor", "tsensor_measure", "tsensor_parse_only"]
-    subprocess.run(
-        ["cmake", "--build", args.build, "--target", *targets], stdout=sys.stderr, check=True
-    )
     missed = 0
     with TemporaryDirectory() as scratch:
         watch = Stopwatch(args.build.resolve(), Path(scratch), args.rounds)

@@ -5,11 +5,11 @@
 #include <bit>
 #include <cmath>
 #include <cstddef>
-#include <memory>
 #include <numeric>
 #include <string>
 #include <utility>
 
+#include "runtime/kernels/kernels.hpp"
 #include "runtime/kernels/parallel.hpp"
 #include "runtime/ops/basic.hpp"
 
@@ -40,15 +40,11 @@ Keys ranks_of(const std::vector<T>& items) {
   return ranks;
 }
 
-std::uint64_t radix_key(const SortEntry& entry) { return entry.key; }
-std::uint64_t radix_key(std::uint64_t key) { return key; }
-
-template <typename Entry>
-void insertion_sort(std::span<Entry> entries) {
+void insertion_sort(std::span<SortEntry> entries) {
   for (std::size_t next = 1; next < entries.size(); ++next) {
-    const Entry entry = entries[next];
+    const SortEntry entry = entries[next];
     std::size_t place = next;
-    for (; place > 0 && radix_key(entry) < radix_key(entries[place - 1]); --place)
+    for (; place > 0 && entry.key < entries[place - 1].key; --place)
       entries[place] = entries[place - 1];
     entries[place] = entry;
   }
@@ -56,14 +52,13 @@ void insertion_sort(std::span<Entry> entries) {
 
 /// Stable. Sorting on the leading bits that vary settles nearly everything, and ties get another
 /// round.
-template <typename Entry>
-void radix_sort(std::span<Entry> entries, std::span<Entry> scratch) {
+void radix_sort(std::span<SortEntry> entries, std::span<SortEntry> scratch) {
   if (entries.size() < kSmallestRadixSort) return insertion_sort(entries);
   std::uint64_t low = UINT64_MAX;
   std::uint64_t high = 0;
-  for (const Entry& entry : entries) {
-    low = std::min(low, radix_key(entry));
-    high = std::max(high, radix_key(entry));
+  for (const SortEntry& entry : entries) {
+    low = std::min(low, entry.key);
+    high = std::max(high, entry.key);
   }
   // Floats spend their leading bits on an exponent that tells few of them apart.
   const int bits = static_cast<int>(std::bit_width(high - low));
@@ -74,50 +69,39 @@ void radix_sort(std::span<Entry> entries, std::span<Entry> scratch) {
   const int digit_bits = (wanted + passes - 1) / passes;
   const int ignored = std::max(0, bits - digit_bits * passes);
   const std::size_t digits = std::size_t{1} << digit_bits;
-  std::span<Entry> from = entries;
-  std::span<Entry> to = scratch.first(entries.size());
+  std::span<SortEntry> from = entries;
+  std::span<SortEntry> to = scratch.first(entries.size());
   std::array<std::size_t, std::size_t{1} << kMostDigitBits> starts;
   for (int shift = ignored; shift < bits; shift += digit_bits) {
-    const auto digit = [=](const Entry& entry) {
-      return ((radix_key(entry) - low) >> shift) & (digits - 1);
+    const auto digit = [=](const SortEntry& entry) {
+      return ((entry.key - low) >> shift) & (digits - 1);
     };
     std::fill_n(starts.begin(), digits, 0);
-    for (const Entry& entry : from) ++starts[digit(entry)];
+    for (const SortEntry& entry : from) ++starts[digit(entry)];
     std::exclusive_scan(starts.begin(), starts.begin() + digits, starts.begin(), std::size_t{0});
-    for (const Entry& entry : from) to[starts[digit(entry)]++] = entry;
+    for (const SortEntry& entry : from) to[starts[digit(entry)]++] = entry;
     std::swap(from, to);
   }
   if (from.data() != entries.data()) std::copy(from.begin(), from.end(), entries.begin());
   if (ignored == 0) return;
   for (std::size_t first = 0, last = 1; first < entries.size(); first = last++) {
-    const std::uint64_t prefix = (radix_key(entries[first]) - low) >> ignored;
-    while (last < entries.size() && (radix_key(entries[last]) - low) >> ignored == prefix) ++last;
+    const std::uint64_t prefix = (entries[first].key - low) >> ignored;
+    while (last < entries.size() && (entries[last].key - low) >> ignored == prefix) ++last;
     if (last - first > 1) radix_sort(entries.subspan(first, last - first), scratch);
   }
 }
 
-/// Turns each number into a key of the same width, sorts the keys and turns them back.
-template <typename T, typename Key>
+template <typename Key>
 void sort_rows(const Tensor& x) {
-  constexpr Key kSign = Key{1} << (8 * sizeof(Key) - 1);
-  const auto flip = [](bool is_negative) {
-    return std::is_floating_point_v<T> ? kSign | -Key{is_negative} : kSign;
-  };
+  const auto sort = std::get<kernels::Sort<Key>>(kernels::active_build().sorts);
   const std::int64_t length = x.shape[-1].number();
   const auto sort_some = [&](std::int64_t begin, std::int64_t end) {
-    const auto memory = std::make_unique_for_overwrite<Key[]>(2 * length);
-    const std::span<Key> keys(memory.get(), length);
-    for (T* row = x.data<T>() + begin * length; begin < end; ++begin, row += length) {
-      for (std::int64_t i = 0; i < length; ++i) {
-        const auto bits = std::bit_cast<Key>(row[i]);
-        keys[i] = std::isnan(row[i]) ? ~Key{0} : bits ^ flip(bits >= kSign);
-      }
-      radix_sort<Key>(keys, {memory.get() + length, keys.size()});
-      for (std::int64_t i = 0; i < length; ++i)
-        row[i] = std::bit_cast<T>(keys[i] ^ flip(keys[i] < kSign));
-    }
+    Storage spare(length * sizeof(Key));
+    for (std::int64_t row = begin; row < end; ++row)
+      sort(x.data<Key>() + row * length, reinterpret_cast<Key*>(spare.bytes()), length,
+           is_float(x.dtype));
   };
-  kernels::parallel_for(x.shape.element_count().number() / length, kernels::grain_for(8 * length),
+  kernels::parallel_for(x.shape.element_count().number() / length, kernels::grain_for(4 * length),
                         sort_some);
 }
 
@@ -164,7 +148,7 @@ Keys order_keys(Call& call, const Inputs& tensors, DType dtype) {
 
 void sort_entries(std::span<SortEntry> entries) {
   std::vector<SortEntry> scratch(entries.size());
-  radix_sort<SortEntry>(entries, scratch);
+  radix_sort(entries, scratch);
 }
 
 bool can_sort_in_place(DType dtype) {
@@ -174,10 +158,7 @@ bool can_sort_in_place(DType dtype) {
 
 void sort_rows_in_place(const Tensor& x) {
   if (x.shape.element_count().is(0)) return;
-  if (x.dtype == DType::Float32) return sort_rows<float, std::uint32_t>(x);
-  if (x.dtype == DType::Float64) return sort_rows<double, std::uint64_t>(x);
-  if (x.dtype == DType::Int32) return sort_rows<std::int32_t, std::uint32_t>(x);
-  sort_rows<std::int64_t, std::uint64_t>(x);
+  (item_size(x.dtype) == 4 ? sort_rows<std::int32_t> : sort_rows<std::int64_t>)(x);
 }
 
 }  // namespace tsensor::algorithms

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
-#include "runtime/shape.hpp"
+#include "runtime/tensor.hpp"
 
 namespace tsensor::kernels {
 
@@ -17,5 +18,14 @@ struct AroundAxis {
       (i < axis ? outer : i < axis + count ? length : inner) *= shape[i].number();
   }
 };
+
+/// A view in which `axis` has changed places with the last.
+inline Tensor with_axis_last(Tensor x, int axis) {
+  if (axis >= x.shape.listed() - 1) return x;
+  x.strides = x.all_strides();
+  std::swap(x.strides[axis], x.strides.back());
+  std::swap(x.shape[axis], x.shape[-1]);
+  return x;
+}
 
 }  // namespace tsensor::kernels

@@ -15,6 +15,9 @@ extern const Build kBuild;
 namespace avx2 {
 extern const Build kBuild;
 }
+namespace avx512 {
+extern const Build kBuild;
+}
 
 namespace {
 
@@ -49,9 +52,11 @@ void threaded_gemm(const Product<T>& whole) {
 std::span<const Build* const> available_builds() {
   static const std::vector<const Build*> builds = [] {
     std::vector<const Build*> found{&baseline::kBuild};
-#ifdef TSENSOR_HAS_AVX2_KERNELS
+#ifdef TSENSOR_HAS_X86_KERNELS
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
       found.push_back(&avx2::kBuild);
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
+      found.push_back(&avx512::kBuild);
 #endif
     return found;
   }();

@@ -3,8 +3,9 @@
 #include <cstdint>
 #include <span>
 #include <type_traits>
+#include <utility>
 
-/// The floating-point inner loops, which are built once for each instruction set.
+/// The inner loops, which are built once for each instruction set.
 namespace tsensor::kernels {
 
 /// A matrix in memory. One of the two strides is 1.
@@ -68,10 +69,17 @@ struct Loops {
                     std::int64_t rows, std::int64_t columns);
 };
 
+/// Sorts at least one integer, or the floats that have these bits, with NaN last. `spare` has room
+/// for as many.
+template <typename Key>
+using Sort = void (*)(Key* line, Key* spare, std::int64_t count, bool holds_floats);
+using Sorts = std::pair<Sort<std::int32_t>, Sort<std::int64_t>>;
+
 struct Build {
   const char* name;
   Loops<float> single;
   Loops<double> twice;
+  const Sorts& sorts;
 
   template <typename T>
   const Loops<T>& loops() const {

@@ -221,6 +221,7 @@ constexpr Loops<T> kLoops{map<T>, fold<T>, softmax<T>, multiply<T>, transpose<T>
 
 }  // namespace
 
-extern const Build kBuild{TSENSOR_ISA_NAME, kLoops<float>, kLoops<double>};
+extern const Sorts kSorts;
+extern const Build kBuild{TSENSOR_ISA_NAME, kLoops<float>, kLoops<double>, kSorts};
 
 }  // namespace tsensor::kernels::TSENSOR_ISA

@@ -21,6 +21,7 @@ using kernels::AroundAxis;
 using kernels::grain_for;
 using kernels::Map;
 using kernels::parallel_for;
+using kernels::with_axis_last;
 
 /// A binary function whose elements may be combined in any order.
 struct Fold {
@@ -383,16 +384,9 @@ Tensor softmax(Call& call, const Tensor& x, std::int64_t axis, bool logarithm) {
     call.fail(Fault::DtypeMismatch, "softmax is not defined for {}", x.dtype);
   Tensor out = call.shaped(shape, inexact_dtype(call, call.promote({&x})), {&x});
   if (!is_float(out.dtype) || !call.allocate(out, {&x}) || shape.element_count().is(0)) return out;
-  const auto axis_last = [&](const Tensor& tensor) {
-    Tensor view = tensor;
-    if (position >= shape.listed() - 1) return view;
-    view.strides = tensor.all_strides();
-    std::swap(view.strides[position], view.strides.back());
-    std::swap(view.shape[position], view.shape[-1]);
-    return view;
-  };
-  const Tensor values = packed(call, axis_last(x), kernels::compute_dtype(out.dtype));
-  const Tensor target = axis_last(out);
+  const Tensor values =
+      packed(call, with_axis_last(x, position), kernels::compute_dtype(out.dtype));
+  const Tensor target = with_axis_last(out, position);
   Tensor rows = out;
   if (values.dtype != out.dtype || !target.strides.empty()) {
     rows = {.shape = values.shape, .dtype = values.dtype};

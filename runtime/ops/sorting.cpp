@@ -10,6 +10,7 @@
 
 #include "runtime/algorithms/ordering.hpp"
 #include "runtime/kernels/around_axis.hpp"
+#include "runtime/literal.hpp"
 #include "runtime/op.hpp"
 #include "runtime/ops/basic.hpp"
 
@@ -18,6 +19,7 @@ namespace {
 
 using algorithms::SortEntry;
 using kernels::AroundAxis;
+using kernels::with_axis_last;
 using Positions = std::vector<std::int64_t>;
 
 bool is_scalar(const Shape& shape) { return !shape.is_open() && shape.listed() == 0; }
@@ -113,14 +115,26 @@ Tensors ordered(Call& call, const Tensor& x, std::int64_t axis, bool descending,
 }
 
 Tensor sort(Call& call, const Tensor& x, std::int64_t axis, std::optional<bool> descending) {
+  if (!x.has_data() || is_scalar(x.shape) || !algorithms::can_sort_in_place(x.dtype))
+    return ordered(call, x, axis, descending.value_or(false), {}, Wanted::Values).front();
   Shape shape = x.shape;
-  const bool is_last_axis = call.axis(shape, axis) == shape.listed() - 1;
-  if (is_last_axis && !descending.value_or(false) && algorithms::can_sort_in_place(x.dtype))
-    return call.result(shape, x.dtype, {&x}, [&](Tensor& out) {
-      copy_elements(x, out);
-      algorithms::sort_rows_in_place(out);
-    });
-  return ordered(call, x, axis, descending.value_or(false), {}, Wanted::Values).front();
+  const int position = call.axis(shape, axis).value_or(0);
+  return call.result(shape, x.dtype, {&x}, [&](Tensor& out) {
+    Tensor target = with_axis_last(out, position);
+    if (descending.value_or(false) && !shape.element_count().is(0)) {
+      target.strides = target.all_strides();
+      target.offset += (target.shape[-1].number() - 1) * target.strides.back().number();
+      target.strides.back() = -target.strides.back().number();
+    }
+    Tensor rows = target;
+    if (!target.strides.empty()) {
+      rows = {.shape = target.shape, .dtype = x.dtype};
+      give_storage(call, rows);
+    }
+    copy_elements(with_axis_last(x, position), rows);
+    algorithms::sort_rows_in_place(rows);
+    if (rows.storage != out.storage) copy_elements(rows, target);
+  });
 }
 
 Tensor argsort(Call& call, const Tensor& x, std::int64_t axis, std::optional<bool> descending) {

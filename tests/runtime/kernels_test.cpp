@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <ostream>
+#include <random>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
@@ -164,6 +166,38 @@ TEST_CASE_TEMPLATE("transposing covers the ragged edges", T, float, double) {
     std::size_t i = 0;
     while (i < out.size() && out[i] == values[i % 21 * 19 + i / 21]) ++i;
     CHECK(i == out.size());
+  }
+}
+
+TEST_CASE_TEMPLATE("sorting agrees with std::sort at every length and spread", Key, std::int32_t,
+                   std::int64_t) {
+  for (const Build* build : available_builds()) {
+    for (const std::int64_t count : {1, 2, 15, 17, 100, 129, 777, 1024, 1025, 20'000}) {
+      for (const int unused_bits : {0, 13, 8 * int{sizeof(Key)} - 2}) {
+        std::mt19937_64 random(count);
+        std::vector<Key> keys(count);
+        std::ranges::generate(keys, [&] { return static_cast<Key>(random()) >> unused_bits; });
+        std::vector<Key> expected = keys;
+        std::ranges::sort(expected);
+        std::vector<Key> spare(count);
+        std::get<Sort<Key>>(build->sorts)(keys.data(), spare.data(), count, false);
+        CHECK_MESSAGE((keys == expected), std::string_view(build->name), " ", count);
+      }
+    }
+  }
+}
+
+TEST_CASE("sorting floats keeps both zeros and puts either NaN last") {
+  const auto bits = [](std::vector<float> values) {
+    std::vector<std::int32_t> keys(values.size());
+    std::ranges::transform(values, keys.begin(), std::bit_cast<std::int32_t, float>);
+    return keys;
+  };
+  for (const Build* build : available_builds()) {
+    std::vector keys = bits({-NAN, 0.0F, INFINITY, -2, NAN, -0.0F, 1, -INFINITY, -3});
+    std::vector spare = keys;
+    build->sorts.first(keys.data(), spare.data(), std::ssize(keys), true);
+    CHECK((keys == bits({-INFINITY, -3, -2, -0.0F, 0.0F, 1, INFINITY, NAN, NAN})));
   }
 }
 
