@@ -70,6 +70,7 @@ class Literal {
       case Kind::UnknownFloat:
       case Kind::Complex:
         meet(inferred_dtype(item), has_value(item));
+        note_extent(item);
         return Shape{};
       default:
         // NumPy makes arrays of objects, and other objects may convert themselves.
@@ -84,6 +85,17 @@ class Literal {
     return complete_ && !(dtype == DType::String ? has_numbers_ : has_text_);
   }
 
+  /// NumPy and JAX convert Python's numbers as `int` and `float` do, where arrays are just cast.
+  void require_numbers_fit(DType dtype) const {
+    const Library library = call_.dialect().library;
+    if (library != Library::NumPy && library != Library::Jax) return;
+    if (has_complex_ && (is_integer(dtype) || is_float(dtype)))
+      call_.fail(Fault::DtypeMismatch, "a complex number does not convert to {}", dtype);
+    if (library != Library::NumPy) return;
+    require_in_range(lowest_, dtype);
+    require_in_range(highest_, dtype);
+  }
+
   /// Advances `position` past the elements that it writes.
   void write(const Datum& item, const Tensor& out, std::int64_t& position) const {
     if (item.is_sequence()) {
@@ -95,8 +107,6 @@ class Literal {
       kernels::copy(*item.tensor, part);
       position += part.shape.element_count().number();
     } else {
-      if (item.is(Kind::Int) && call_.dialect().library == Library::NumPy)
-        require_in_range(item.integer.known().value_or(0), out.dtype);
       write_scalar(item, kernels::Line{out.data(), out.dtype}.from(position++));
     }
   }
@@ -111,6 +121,13 @@ class Literal {
     if (dtype != DType::Int64) return dtype;
     const std::int64_t number = scalar.integer.known().value_or(0);
     return number < INT32_MIN || number > INT32_MAX ? call_.canonical(dtype) : call_.default_int();
+  }
+
+  void note_extent(const Datum& scalar) {
+    has_complex_ = has_complex_ || scalar.is(Kind::Complex);
+    const std::int64_t number = scalar.is(Kind::Int) ? scalar.integer.known().value_or(0) : 0;
+    lowest_ = std::min(lowest_, number);
+    highest_ = std::max(highest_, number);
   }
 
   void meet(DType dtype, bool has_data) {
@@ -165,6 +182,9 @@ class Literal {
   bool complete_ = true;
   bool has_text_ = false;
   bool has_numbers_ = false;
+  bool has_complex_ = false;
+  std::int64_t lowest_ = 0;
+  std::int64_t highest_ = 0;
 };
 
 }  // namespace
@@ -195,6 +215,7 @@ Tensor from_literal(Call& call, const Datum& literal, std::optional<DType> dtype
   Tensor out = call.shaped(shape ? *shape : Shape::unknown(),
                            call.canonical(dtype.value_or(reader.dtype())), {});
   if (!shape) call.leave_undecided();
+  reader.require_numbers_fit(out.dtype);
   if (reader.converts_to(out.dtype) && call.allocate(out, {})) {
     std::int64_t position = 0;
     reader.write(literal, out, position);

@@ -261,8 +261,11 @@ Value binary_in_place(Interpreter& in, Operator op, const Value& target, const V
   const Tensor* tensor = tensor_of(target);
   if (tensor == nullptr || !dialect_of(tensor->library).is_mutable) return result;
   // A NumPy scalar is rebound, and anything of unknown rank may be one.
-  if (tensor->library == Library::NumPy && equal(tensor->shape.rank(), 0) != Truth::No)
+  if (tensor->library == Library::NumPy && equal(tensor->shape.rank(), 0) != Truth::No &&
+      target.as<TensorObject>()->attributes.find(TSENSOR_NAME("_is_array")) == nullptr) {
+    if (tensor->shape.is_open()) forget(in, target);
     return result;
+  }
   write_into(in, target, result);
   return target;
 }

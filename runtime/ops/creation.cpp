@@ -96,6 +96,9 @@ Tensor arange(Call& call, const Datum& first, const Datum& last, const Datum& st
                                                       : call.default_int();
   Tensor out = call.shaped({range_length(call, start, stop, step)},
                            call.canonical(dtype.value_or(inferred)), {});
+  const Size most_booleans = call.dialect().library == Library::NumPy ? 2 : -1;
+  if (out.dtype == DType::Bool && less(most_booleans, out.shape[0]) == Truth::Yes)
+    call.fail(Fault::DtypeMismatch, "a range of {} numbers cannot be bool", out.shape[0]);
   if (!start.value || !step.value || out.dtype == DType::String || !call.allocate(out, {}))
     return out;
   if (start.whole && step.whole) {

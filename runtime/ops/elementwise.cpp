@@ -136,6 +136,21 @@ void check_integer_operands(Call& call, const Function& function, const Shape& s
     call.fail(Fault::InvalidArgument, "cannot divide integers by zero");
 }
 
+/// The dtype that a function computes in, which is not always what its operands promote to.
+DType common_dtype(Call& call, const Function& function, const Tensor& left, const Tensor& right) {
+  const Library library = call.dialect().library;
+  const bool is_right_integer = is_integer(right.dtype) && right.strength == Strength::Strong;
+  // NumPy picks the first floating-point loop that holds each operand.
+  if (library == Library::NumPy && function.typing == Typing::Inexact && is_right_integer &&
+      is_integer(left.dtype) && left.strength == Strength::Strong)
+    return std::max(inexact_dtype(call, left.dtype), inexact_dtype(call, right.dtype));
+  // JAX reads an exponent that is one known integer as a Python number.
+  if (library == Library::Jax && function.name == "power" && is_right_integer &&
+      right.shape.rank().is(0) && right.has_data() && !right.is_tracer)
+    return operand_dtype(call, function, call.promote({&left}));
+  return operand_dtype(call, function, call.promote({&left, &right}));
+}
+
 /// The cheaper function that `x ** exponent` equals, if any.
 const Function* shortcut_for_power(DType dtype, const Tensor& x, const Tensor& exponent) {
   if (!is_float(dtype) || x.dtype != dtype || exponent.strength != Strength::PythonScalar ||
@@ -243,7 +258,7 @@ Tensor binary(Call& call, std::string_view name, const Tensor& left, const Tenso
   if ((left.dtype == DType::Bool || right.dtype == DType::Bool) && name == "subtract" &&
       call.dialect().library == Library::Torch)
     call.fail(Fault::DtypeMismatch, "subtract is not defined for bool; ~ inverts a mask");
-  const DType dtype = operand_dtype(call, function, call.promote(inputs));
+  const DType dtype = common_dtype(call, function, left, right);
   if (is_integer(dtype)) check_integer_operands(call, function, shape, dtype, left, right);
   if (name == "power")
     if (const Function* shortcut = shortcut_for_power(dtype, left, right))

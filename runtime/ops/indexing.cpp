@@ -132,6 +132,19 @@ void require_torch_value(Call& call, const Tensor& x, const Selection& selection
               x.dtype);
 }
 
+/// NumPy drops a value's leading axes of size 1 for any index but these two.
+void require_numpy_value(Call& call, const Tensor& x, const Datum& index,
+                         const Selection& selection, const Shape& value) {
+  if (selection.is_element && value.listed() > 0 && x.dtype != DType::Bool)
+    call.fail(Fault::StoreMismatch, "cannot store {} into one element of {}", value, x.shape);
+  const bool is_whole_mask = index.is(Datum::Kind::Tensor) && index.tensor->dtype == DType::Bool &&
+                             equal(index.tensor->shape.rank(), x.shape.rank()) == Truth::Yes;
+  if (is_whole_mask && value.listed() > 1)
+    call.fail(Fault::StoreMismatch,
+              "cannot store {} through a mask of all of {}, which takes a number or a vector",
+              value, x.shape);
+}
+
 /// Whether a result of dtype `from` may be written into `to` without being asked to convert.
 bool casts_quietly(const Dialect& dialect, DType from, DType to) {
   if (from == DType::Unknown || to == DType::Unknown) return true;
@@ -199,9 +212,10 @@ void store(Call& call, const Tensor& x, const Datum& index, const Datum& value) 
     if (call.dialect().library == Library::Torch) require_torch_value(call, x, selection, value);
     // An array whose dtype is not known may hold objects, and so take anything as one element.
     if (x.dtype == DType::Unknown && x.library == Library::NumPy && selection.is_element) return;
-    write(call, selection,
-          value.is(Datum::Kind::Tensor) ? call.tensor(value) : from_literal(call, value, x.dtype),
-          {});
+    const Tensor stored =
+        value.is(Datum::Kind::Tensor) ? call.tensor(value) : from_literal(call, value, x.dtype);
+    if (x.library == Library::NumPy) require_numpy_value(call, x, index, selection, stored.shape);
+    write(call, selection, stored, {});
   } catch (const CannotTell&) {
     forget_data(x);
     throw;

@@ -274,7 +274,8 @@ Tensor repeat(Call& call, const Tensor& x, const Datum& repeats, std::int64_t ax
   if (counts.has_data()) each = integers_of(call, counts);
   Size total = 0;
   for (const std::int64_t count : each) {
-    if (count < 0) call.fail(Fault::InvalidSize, "cannot repeat an element {} times", count);
+    if (count < 0 && !(length.is(0) && call.dialect().library == Library::NumPy))
+      call.fail(Fault::InvalidSize, "cannot repeat an element {} times", count);
     total = total + count;
   }
   if (repeats.is(Datum::Kind::Int)) {
