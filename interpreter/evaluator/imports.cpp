@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 
 #include "interpreter/evaluator/control.hpp"
@@ -200,8 +201,14 @@ Value module_attribute(Interpreter& in, Module& module, Name name) {
   if (module.is_model) return model_attribute(in, module, name);
   load(in, module);
   if (const Value* own = module.attributes.find(name)) return force(in, Value(*own));
-  if (Value child = submodule(in, module, name); child.is_bound()) return child;
-  return star_imported(in, module, name);
+  const Value child = submodule(in, module, name);
+  if (!child.is_bound()) return star_imported(in, module, name);
+  // After `from .net import *`, a `net` that the submodule exports hides the submodule.
+  const bool is_starred = std::ranges::any_of(
+      module.star_imports, [&child](const Value& source) { return source.identical(child); });
+  if (!is_starred || exports(in, *child.as<Module>(), name) == Truth::No) return child;
+  const Value* namesake = child.as<Module>()->attributes.find(name);
+  return namesake != nullptr ? force(in, Value(*namesake)) : child;
 }
 
 void place_main_module(Interpreter& in, const std::string& path) {

@@ -160,6 +160,17 @@ Value parameter_names(Interpreter& /*in*/, Arguments& arguments) {
   return Value::list(std::move(names));
 }
 
+Value parameter_kinds(Interpreter& /*in*/, Arguments& arguments) {
+  const auto* function = arguments[0].as<Function>();
+  // A model may lack some of the real function's parameters.
+  if (function == nullptr || function->module().is_model) return Value::unknown();
+  const Ref<Dict> kinds = make<Dict>();
+  for (const Parameter& parameter : function->code.parameters)
+    kinds->set(Value::string(std::string(parameter.name.text())),
+               Value::integer(static_cast<std::int64_t>(parameter.kind)));
+  return kinds;
+}
+
 Value new_class(Interpreter& in, Arguments& arguments) {
   const auto* name = arguments[0].as<Str>();
   const auto* members = arguments[2].as<Dict>();
@@ -261,6 +272,7 @@ constexpr NativeFunction kIntrinsics[] = {
      }},
     {"attributes", attributes_of},
     {"parameter_names", parameter_names},
+    {"parameter_kinds", parameter_kinds},
     {"annotations", annotations},
     {"labelled", labelled},
     {"make_class", new_class},
