@@ -25,15 +25,6 @@ void append(std::vector<Diagnostic>& diagnostics, std::vector<Diagnostic> more) 
   std::ranges::move(more, std::back_inserter(diagnostics));
 }
 
-std::vector<SharedSource> parse_entries(const CheckOptions& options) {
-  std::vector<SharedSource> entries;
-  for (const std::string& text : options.entries) {
-    std::string path = entries.empty() ? "<entry>" : fmt::format("<entry {}>", entries.size() + 1);
-    entries.push_back(std::make_shared<const SourceFile>(std::move(path), text));
-  }
-  return entries;
-}
-
 /// Computes the values that `report`, a static one without errors, could not do without.
 Report settle_with_values(const SharedSource& file, CheckOptions options, Report report,
                           const Inspectors& inspectors) {
@@ -114,12 +105,11 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
   settings.traces = std::ranges::any_of(pass.inspectors, &Inspector::wants_traces);
   settings.replacement = pass.replacement;
 
-  const std::vector<SharedSource> entries = parse_entries(options);
   Collector collector(pass.inspectors, options.extra_codes.contains("undecided"));
   Evaluator evaluator(std::move(settings), collector);
   for (Inspector* inspector : pass.inspectors) inspector->on_start(file);
   evaluator.run(file);
-  for (const SharedSource& entry : entries) {
+  for (const SharedSource& entry : options.entries) {
     if (!(pass.is_dynamic && collector.has_failed())) evaluator.run(entry);
   }
   std::vector<Variable> variables = tensor_variables(evaluator);
@@ -137,7 +127,8 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
     if (diagnostic.location.file.empty()) diagnostic.location = Location::start_of(file->path());
   }
   append(report.diagnostics, syntax_diagnostics(*file));
-  for (const SharedSource& entry : entries) append(report.diagnostics, syntax_diagnostics(*entry));
+  for (const SharedSource& entry : options.entries)
+    append(report.diagnostics, syntax_diagnostics(*entry));
   for (Inspector* inspector : pass.inspectors) inspector->on_finish(evaluator, report);
   return report;
 }

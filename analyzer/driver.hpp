@@ -21,8 +21,8 @@ struct CheckOptions {
   Mode mode = Mode::Auto;
   /// Passed on to each evaluation; the driver sets the fields that describe the pass.
   EvaluatorOptions evaluator;
-  /// Statements to run in the file's globals after the file itself.
-  std::vector<std::string> entries;
+  /// Statements to run in the file's globals after the file itself. Their paths differ.
+  std::vector<SharedSource> entries;
   /// The codes that are off by default and were asked for.
   std::set<std::string, std::less<>> extra_codes;
 };

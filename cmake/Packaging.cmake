@@ -5,12 +5,14 @@ install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
 install(FILES README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}" OPTIONAL)
 install(DIRECTORY docs samples DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
+add_custom_target(tsensor_generated ALL)
+
 # Has the built program write `kind`, and installs that as `folder`/`name`.
 function(tsensor_generate kind folder name)
   set(output "${PROJECT_BINARY_DIR}/tsensor.${kind}")
   add_custom_command(OUTPUT "${output}" COMMAND tsensor generate ${kind} > "${output}"
                      DEPENDS tsensor)
-  add_custom_target(tsensor_${kind} ALL DEPENDS "${output}")
+  target_sources(tsensor_generated PRIVATE "${output}")
   install(FILES "${output}" DESTINATION "${folder}" RENAME "${name}")
 endfunction()
 

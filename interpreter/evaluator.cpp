@@ -2,6 +2,7 @@
 
 #include "interpreter/evaluator/control.hpp"
 #include "interpreter/evaluator/modules.hpp"
+#include "runtime/checkpoint.hpp"
 
 namespace tsensor {
 namespace {
@@ -15,6 +16,7 @@ Value within_limits(Interpreter& in, const SourceFile& file, Action<Value> actio
   if (in.options.time_limit)
     in.deadline = std::chrono::steady_clock::now() + *in.options.time_limit;
   in.unwound_from = {&file, file.top().body};
+  const Checkpoints checkpoints([&in] { stop_if_due(in); });
   std::string limit;
   try {
     return action();

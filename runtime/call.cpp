@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "runtime/checkpoint.hpp"
 #include "runtime/kernels/memory.hpp"
 #include "runtime/literal.hpp"
 
@@ -262,6 +263,8 @@ void give_storage(const Call& call, Tensor& out) {
                     out.shape, kernels::describe_bytes(bytes),
                     bytes > limit ? "is over " : "with the other tensors is over ",
                     kernels::describe_bytes(limit))};
+  constexpr double kBytesWorthACheckpoint = 1 << 18;
+  if (bytes >= kBytesWorthACheckpoint) Checkpoints::pass();
   out.storage = std::make_shared<Storage>(static_cast<std::size_t>(bytes));
 }
 

@@ -3,7 +3,7 @@ find_package(doctest REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/fuzz/")
 add_executable(tsensor_tests ${sources})
-add_dependencies(tsensor_tests tsensor)
+add_dependencies(tsensor_tests tsensor tsensor_generated)
 target_link_libraries(tsensor_tests PRIVATE tsensor_cli doctest::doctest util)
 target_compile_definitions(tsensor_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 # Test code only drives the layers, so optimising it would cost build time and save none.

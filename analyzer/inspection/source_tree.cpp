@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "analyzer/diagnostic.hpp"
+
 namespace tsensor {
 namespace {
 
@@ -168,8 +170,8 @@ std::string quoted_source(Place place) {
 
 std::string line_text(Place place, const std::string& seen_from) {
   const std::string& path = place.file->path();
-  if (path == seen_from) return fmt::format("line {}", place.line());
-  return fmt::format("line {} of {}", place.line(), path.substr(path.rfind('/') + 1));
+  const std::string line = Location::of(place).line_name();
+  return path == seen_from ? line : fmt::format("{} of {}", line, path.substr(path.rfind('/') + 1));
 }
 
 }  // namespace tsensor

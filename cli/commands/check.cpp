@@ -42,6 +42,11 @@ class CheckRun {
     if (found.files.empty() && !invocation_.has("--force-exclude")) {
       write(stderr, "warning: no .tx, .py or .ipynb files were found\n");
     }
+    if (found.files.size() > 1 && invocation_.has("--entry")) {
+      throw UsageError(
+          "--entry goes with one file; for several, list them under `entries` in the "
+          "configuration");
+    }
     Report report = check_with_progress(found);
     const Settings& settings = project_settings();
     consult_baseline(settings, found, report);

@@ -54,7 +54,8 @@ std::string calls_of(const Diagnostic& diagnostic, Palette palette) {
 
 std::string details_of(const Diagnostic& diagnostic, Palette palette) {
   const auto elsewhere = [&](const Location& location) {
-    return location.file == diagnostic.location.file
+    // A name such as `<entry>` leads nowhere.
+    return location.file == diagnostic.location.file || location.file.starts_with('<')
                ? std::string()
                : fmt::format(" ({})", printable(position_text(location)));
   };

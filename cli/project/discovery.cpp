@@ -14,12 +14,6 @@ constexpr auto kSkippedFolders = std::to_array<std::string_view>(
      ".pixi", ".pytest_cache", ".ruff_cache", ".svn", ".tox", ".venv", "__pycache__",
      "__pypackages__", "node_modules", "site-packages", "venv"});
 
-bool is_source_name(std::string_view name) {
-  // macOS leaves a `._name` of metadata beside each file that it copies to another file system.
-  return !name.starts_with("._") &&
-         (name.ends_with(".tx") || name.ends_with(".py") || name.ends_with(".ipynb"));
-}
-
 bool is_environment(const std::string& folder) {
   return is_regular_file(folder + "/pyvenv.cfg") || is_folder(folder + "/conda-meta");
 }

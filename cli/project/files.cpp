@@ -53,6 +53,12 @@ std::string parent_of(std::string_view path) {
   return std::string(path.substr(0, std::max<std::size_t>(path.rfind('/'), 1)));
 }
 
+bool is_source_name(std::string_view name) {
+  // macOS leaves a `._name` of metadata beside each file that it copies to another file system.
+  return !name.starts_with("._") &&
+         (name.ends_with(".tx") || name.ends_with(".py") || name.ends_with(".ipynb"));
+}
+
 bool is_folder(const std::string& path) {
   std::error_code error;
   return fs::is_directory(path, error);

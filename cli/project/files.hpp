@@ -37,6 +37,7 @@ std::string join_path(std::string_view folder, std::string_view path);
 /// Takes an absolute path. The root is its own parent.
 std::string parent_of(std::string_view path);
 
+bool is_source_name(std::string_view name);
 bool is_folder(const std::string& path);
 bool is_regular_file(const std::string& path);
 

@@ -1,11 +1,28 @@
 #include "cli/project/workspace.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 #include "analyzer/rules.hpp"
 #include "cli/project/configuration.hpp"
 
 namespace tsensor {
+namespace {
+
+/// `file` is empty for the entries of the command line.
+std::vector<SharedSource> parse_entries(const std::vector<std::string>& texts,
+                                        const std::string& file) {
+  const std::string owner = file.empty() ? "" : " for " + file.substr(file.rfind('/') + 1);
+  std::vector<SharedSource> entries;
+  for (const std::string& text : texts) {
+    const std::string number = texts.size() == 1 ? "" : fmt::format(" {}", entries.size() + 1);
+    entries.push_back(parse_source(fmt::format("<entry{}{}>", number, owner), text));
+  }
+  return entries;
+}
+
+}  // namespace
 
 SharedSource Workspace::open(const std::string& path) {
   if (path == "-") {
@@ -42,7 +59,7 @@ CheckOptions Workspace::options_for(const std::string& path) {
   options.evaluator.time_limit = settings.time_limit;
   for (const std::string& key : {std::string(), absolute}) {
     const auto found = settings.entries.find(key);
-    if (found != settings.entries.end()) options.entries = found->second;
+    if (found != settings.entries.end()) options.entries = parse_entries(found->second, key);
   }
   for (const Rule& rule : rules()) {
     if (!rule.is_default && settings.reports(rule.code, absolute)) {

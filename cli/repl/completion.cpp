@@ -3,6 +3,7 @@
 #include <cctype>
 
 #include "cli/catalogue.hpp"
+#include "cli/project/files.hpp"
 #include "cli/strings.hpp"
 #include "interpreter/libraries/model_index.hpp"
 #include "interpreter/values/functions.hpp"
@@ -65,6 +66,24 @@ std::set<std::string> global_names(const Evaluator& evaluator) {
   for (const std::string_view name : ModelIndex::of("prelude")->names()) names.emplace(name);
   for (const std::string_view word : split(kPythonWords, ' ')) names.emplace(word);
   add_module(names, "numpy");
+  return names;
+}
+
+std::set<std::string> file_names(std::string_view path) {
+  const std::string_view stem = path.substr(path.rfind('/') + 1);
+  const std::string folder = absolute_path(path.substr(0, path.size() - stem.size()));
+  std::set<std::string> names;
+  try {
+    for (const FolderEntry& entry : list_folder(folder)) {
+      const bool is_wanted = entry.is_folder || is_source_name(entry.name);
+      const bool is_hidden = stem.empty() && entry.name.starts_with('.');
+      if (!is_wanted || is_hidden || !entry.name.starts_with(stem)) continue;
+      names.insert(entry.name.substr(stem.size() - trailing_name(stem).size()) +
+                   (entry.is_folder ? "/" : ""));
+    }
+  } catch (const ReadError&) {
+    // What cannot be listed has no completions.
+  }
   return names;
 }
 

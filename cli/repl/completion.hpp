@@ -16,5 +16,7 @@ std::string_view trailing_expression(std::string_view text);
 /// The variables, the prelude and Python's keywords.
 std::set<std::string> global_names(const Evaluator& evaluator);
 std::set<std::string> attribute_names(const Value& value);
+/// The folders and sources that `path` may go on to, each from where its trailing name starts.
+std::set<std::string> file_names(std::string_view path);
 
 }  // namespace tsensor

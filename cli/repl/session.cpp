@@ -6,11 +6,17 @@
 #include <array>
 #include <unordered_map>
 
+#include "analyzer/advice.hpp"
+#include "analyzer/inspection/layers.hpp"
+#include "analyzer/inspection/operation_view.hpp"
+#include "analyzer/lints/linter.hpp"
 #include "cli/catalogue.hpp"
+#include "cli/explain/views.hpp"
 #include "cli/output/text.hpp"
 #include "cli/repl/completion.hpp"
 #include "cli/strings.hpp"
 #include "interpreter/builtins/builtin_types.hpp"
+#include "interpreter/evaluator/interpreter.hpp"
 #include "interpreter/values/functions.hpp"
 #include "interpreter/values/tensor_object.hpp"
 #include "runtime/printing.hpp"
@@ -19,13 +25,31 @@ namespace tsensor {
 namespace {
 
 constexpr std::int64_t kMostValuesShown = 100;
+constexpr std::size_t kMostItemsShown = 20;
 constexpr int kWidestVariable = 70;
+/// Imports are looked up beside the first file, and this one is in the current folder.
+constexpr const char* kFileName = "<repl>";
 
 std::string describe_tensor(const Tensor& tensor, bool with_values) {
   std::string text = TensorSummary::of(tensor).text();
   if (!with_values || !tensor.has_data()) return text;
   if (tensor.shape.element_count().number() > kMostValuesShown) return text;
   return text + "\n" + to_str(tensor);
+}
+
+/// A tensor variable, as it was shown before an entry.
+struct Shown {
+  Value value;
+  std::string text;
+};
+
+std::unordered_map<Name, Shown> tensors_in(const Evaluator& evaluator) {
+  std::unordered_map<Name, Shown> tensors;
+  for (const auto& [name, value] : evaluator.globals()) {
+    if (const Tensor* tensor = tensor_of(value))
+      tensors[name] = {value, describe_tensor(*tensor, false)};
+  }
+  return tensors;
 }
 
 void print(std::string_view text) {
@@ -36,10 +60,13 @@ void print(std::string_view text) {
 
 Session::Session(Workspace& workspace, const std::atomic<bool>& interrupt)
     : workspace_(workspace),
-      options_(workspace.options_for("<repl>").evaluator),
-      collector_({&printer_}, false) {
+      start_(std::make_shared<SourceFile>(kFileName, "")),
+      replay_(workspace.options_for(kFileName)),
+      options_(replay_.evaluator),
+      linter_(make_linter()),
+      collector_({&printer_, linter_.get(), &recorder_}, true) {
   options_.is_dynamic = options_.is_running = options_.is_script = true;
-  options_.interrupt = &interrupt;
+  options_.interrupt = replay_.evaluator.interrupt = &interrupt;
   reset("");
 }
 
@@ -65,6 +92,8 @@ void Session::submit(const std::string& entry) {
       run_directive(text);
     } else if (text == "exit" || text == "exit()" || text == "quit" || text == "quit()") {
       quit("");
+    } else if (text == "help" || (text.starts_with("help(") && text.ends_with(')'))) {
+      help(text == "help" ? "" : std::string(text.substr(5, text.size() - 6)));
     } else {
       run_source(parse(entry));
     }
@@ -81,11 +110,13 @@ std::vector<std::string> Session::completions(std::string_view line) {
   std::set<std::string> names;
   if (before == ":") {
     for (const Directive& directive : directives()) names.emplace(directive.name.substr(1));
+  } else if (line.starts_with(":load ") || line.starts_with(":save ")) {
+    names = file_names(line.substr(line.find(' ') + 1));
   } else if (before.ends_with('.')) {
     const std::string object(trailing_expression(before.substr(0, before.size() - 1)));
     names =
         attribute_names(evaluator_->preview(std::make_shared<SourceFile>("<completion>", object)));
-    collector_.take_report();
+    take_report();
   } else {
     names = global_names(*evaluator_);
   }
@@ -111,15 +142,18 @@ void Session::run_directive(std::string_view line) {
 }
 
 void Session::run_source(const SharedSource& source) {
-  if (!report(syntax_diagnostics(*source))) return;
-  const auto variables = evaluator_->globals();
-  std::unordered_map<Name, Value> before(variables.begin(), variables.end());
+  if (!show({.diagnostics = syntax_diagnostics(*source)})) return;
+  std::unordered_map<Name, Shown> before = tensors_in(*evaluator_);
+  linter_->on_start(source);
   const Value result = evaluator_->run(source);
-  if (!report(collector_.take_report().diagnostics)) return;
-  script_ += source->text() + (source->text().ends_with('\n') ? "" : "\n");
+  if (!conclude(source, result)) return;
+  replay_.entries.push_back(source);
+  // An entry can also settle a named size of a tensor that it does not assign.
   for (const auto& [name, value] : evaluator_->globals()) {
-    if (tensor_of(value) == nullptr || value.identical(before[name])) continue;
-    print(fmt::format("{}: {}", name.text(), describe(value, false)));
+    if (tensor_of(value) == nullptr) continue;
+    const std::string text = describe(value, false);
+    if (value.identical(before[name].value) && text == before[name].text) continue;
+    print(fmt::format("{}: {}", name.text(), text));
   }
   if (result.is_bound() && !result.is_none()) print(describe(result, true));
 }
@@ -128,29 +162,64 @@ SharedSource Session::parse(const std::string& text) {
   return parse_source(fmt::format("<input {}>", ++entries_), text);
 }
 
-bool Session::report(std::vector<Diagnostic> diagnostics) {
-  const Report found{.diagnostics = std::move(diagnostics)};
-  if (*options_.interrupt && found.has_errors()) {
+Report Session::take_report() {
+  Report report = collector_.take_report();
+  linter_->on_finish(*evaluator_, report);
+  return report;
+}
+
+bool Session::conclude(const SharedSource& source, const Value& result) {
+  Report report = take_report();
+  if (*options_.interrupt && report.has_errors()) {
     write(stderr, "\nInterrupted.\n");
     return false;
   }
-  for (const Diagnostic& diagnostic : found.diagnostics) {
+  for (const Diagnostic& diagnostic : report.diagnostics) {
+    if (diagnostic.code != "unmodelled" || !result.is_unknown()) continue;
+    write(stderr, fmt::format("note: {}\n", printable(diagnostic.message)));
+  }
+  workspace_.finish(report);
+  CheckOptions replay = replay_;
+  replay.entries.push_back(source);
+  advise(start_, replay, report);
+  return show(report);
+}
+
+bool Session::show(const Report& report) {
+  for (const Diagnostic& diagnostic : report.diagnostics) {
     write(stderr, render_diagnostic(diagnostic, Palette::of(stderr)));
   }
-  has_failed_ = has_failed_ || found.has_errors();
-  return !found.has_errors();
+  has_failed_ = has_failed_ || report.has_errors();
+  return !report.has_errors();
 }
 
 std::string Session::describe(const Value& value, bool with_values) {
   if (const Tensor* tensor = tensor_of(value)) return describe_tensor(*tensor, with_values);
   if (value.is_unknown()) return "unknown";
+  if (const Values* items = sequence_items(value);
+      items != nullptr && !shapes_text(value).empty()) {
+    return with_values ? describe_items(*items) : shapes_text(value);
+  }
   try {
     return builtins::to_repr(evaluator_->interpreter(), value).text;
   } catch (...) {
     // The user's own `__repr__` may fail in any way.
-    collector_.take_report();
+    take_report();
     return "<an object whose repr failed>";
   }
+}
+
+std::string Session::describe_items(const Values& items) {
+  std::vector<std::string> rows;
+  for (const Value& item : items) {
+    if (rows.size() == kMostItemsShown) {
+      rows.push_back(fmt::format("... and {} more", items.size() - kMostItemsShown));
+      break;
+    }
+    rows.push_back(
+        fmt::format("[{}]: {}", rows.size(), describe(item, tensor_of(item) != nullptr)));
+  }
+  return joined(rows, "\n");
 }
 
 void Session::list_variables(const std::string& /*operand*/) {
@@ -165,14 +234,25 @@ void Session::list_variables(const std::string& /*operand*/) {
 
 void Session::show_shape(const std::string& expression) {
   const SharedSource source = parse(expression);
-  if (!report(syntax_diagnostics(*source))) return;
+  if (!show({.diagnostics = syntax_diagnostics(*source)})) return;
   const Value result = evaluator_->preview(source);
-  if (!report(collector_.take_report().diagnostics)) return;
+  if (!conclude(source, result)) return;
   if (!result.is_bound()) throw UsageError(":shape takes an expression, not a statement");
   print(describe(result, false));
 }
 
-void Session::explain(const std::string& expression) { show_shape(expression); }
+void Session::explain(const std::string& expression) {
+  const SharedSource source = parse(expression);
+  if (!show({.diagnostics = syntax_diagnostics(*source)})) return;
+  recorder_ = {};
+  recorder_.on_start(source);
+  const Scoped traces(evaluator_->interpreter().options.traces, true);
+  const Value result = evaluator_->preview(source);
+  const std::vector<ExplainedStatement> statements = recorder_.statements();
+  recorder_ = {};
+  write(stdout, render_trees(*source, statements, Palette::of(stdout)));
+  if (conclude(source, result) && statements.empty()) print("No tensor of known shape takes part.");
+}
 
 void Session::load(const std::string& path) { run_source(workspace_.sources.open(path)); }
 
@@ -180,16 +260,19 @@ void Session::save(const std::string& path) {
   if (stamp_of(path) && !saved_paths_.contains(path)) {
     throw UsageError(fmt::format("{} exists already; choose another name", path));
   }
-  write_atomically(path, script_);
+  std::string script;
+  for (const SharedSource& entry : replay_.entries) {
+    script += entry->text() + (entry->text().ends_with('\n') ? "" : "\n");
+  }
+  write_atomically(path, script);
   saved_paths_.insert(path);
-  print(fmt::format("Saved {} to {}.", counted(std::ranges::count(script_, '\n'), "line"), path));
+  print(fmt::format("Saved {} to {}.", counted(std::ranges::count(script, '\n'), "line"), path));
 }
 
 void Session::reset(const std::string& /*operand*/) {
   evaluator_.emplace(options_, collector_);
-  // Imports are looked up beside the first file, and this one is in the current folder.
-  evaluator_->run(std::make_shared<SourceFile>("<repl>", ""));
-  script_.clear();
+  evaluator_->run(start_);
+  replay_.entries.clear();
   saved_paths_.clear();
 }
 

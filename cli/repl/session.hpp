@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analyzer/collector.hpp"
+#include "analyzer/explain/shape_recorder.hpp"
 #include "cli/commands/shared.hpp"
 
 namespace tsensor {
@@ -37,9 +38,12 @@ class Session {
   void run_directive(std::string_view line);
   void run_source(const SharedSource& source);
   SharedSource parse(const std::string& text);
-  /// Prints them, and returns whether none is an error.
-  bool report(std::vector<Diagnostic> diagnostics);
+  Report take_report();
+  /// Shows what evaluating `source` found. This and `show` return whether it was no error.
+  bool conclude(const SharedSource& source, const Value& result);
+  bool show(const Report& report);
   std::string describe(const Value& value, bool with_values);
+  std::string describe_items(const Values& items);
 
   void list_variables(const std::string& operand);
   void show_shape(const std::string& expression);
@@ -51,12 +55,16 @@ class Session {
   void quit(const std::string& operand);
 
   Workspace& workspace_;
+  /// The empty file whose globals the entries share.
+  SharedSource start_;
+  /// Has the entries that ran without an error. Notes and hints come from going over them again.
+  CheckOptions replay_;
   EvaluatorOptions options_;
   OutputPrinter printer_;
+  std::unique_ptr<Inspector> linter_;
+  ShapeRecorder recorder_;
   Collector collector_;
   std::optional<Evaluator> evaluator_;
-  /// The entries that ran without an error, as a script.
-  std::string script_;
   std::set<std::string> saved_paths_;
   int entries_ = 0;
   bool has_quit_ = false;

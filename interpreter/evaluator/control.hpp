@@ -10,7 +10,13 @@ namespace tsensor {
 // statements.cpp
 
 /// Throws LimitExceeded when the time is up or the user has interrupted.
+void stop_if_due(const Interpreter& in);
+/// Does so every few steps.
 void count_step(Interpreter& in);
+/// Whether the code is an entry, which runs in the main module but is not its file.
+bool is_entry(const Activation& act);
+/// Whether any mistake is reported here, and not only those about tensors.
+bool is_strict(const Activation& act);
 /// Never throws Raised or PythonError: those come back as Flow::Raise.
 Flow execute(Activation& act, const Node& statement);
 /// Runs a whole Code, joins its returns, and throws what it raises.

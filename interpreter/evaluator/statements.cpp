@@ -139,7 +139,7 @@ bool recover(Activation& act, const Node& statement) {
   Interpreter& in = act.in;
   const Raised raised = std::exchange(in.raised, {});
   if (raised.type && raised.type->name == "SystemExit") return false;
-  report_uncaught(in, raised, !in.options.is_script);
+  report_uncaught(in, raised, !is_strict(act));
   // What the statement did not get to do is missing from everything that it mentions.
   std::vector<const Node*> pending{&statement};
   while (!pending.empty()) {
@@ -176,9 +176,21 @@ Activation::~Activation() {
   in.activation = caller;
 }
 
+bool is_entry(const Activation& act) {
+  return act.frame->module.get() == act.in.main.get() && act.frame->code.file != act.in.main_source;
+}
+
+bool is_strict(const Activation& act) {
+  const bool is_run = act.in.options.is_running && act.frame->module.get() == act.in.main.get();
+  return act.in.options.is_script || is_run || is_entry(act);
+}
+
 void count_step(Interpreter& in) {
   constexpr std::int64_t kStepsPerClockRead = 64;
-  if (++in.steps % kStepsPerClockRead != 0) return;
+  if (++in.steps % kStepsPerClockRead == 0) stop_if_due(in);
+}
+
+void stop_if_due(const Interpreter& in) {
   if (in.options.interrupt != nullptr && in.options.interrupt->load(std::memory_order_relaxed))
     throw LimitExceeded{"interrupted"};
   if (in.deadline && in.options.time_limit && std::chrono::steady_clock::now() > *in.deadline)

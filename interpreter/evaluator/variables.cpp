@@ -40,9 +40,12 @@ Value undefined(Activation& act, const Node& variable) {
   const Module& module = *act.frame->module;
   const std::string_view name = variable.name.text();
   if (act.is_model) throw PythonError{"NameError", fmt::format("name '{}' is not defined", name)};
+  if (is_entry(act) && variable.binding.slot == Binding::kGlobal) {
+    if (Value implied = prelude_value(in, variable.name); implied.is_bound()) return implied;
+  }
   // A variable may have been bound on a path that was dropped, or by a turn that is yet to come.
   const bool is_certain =
-      in.options.is_script && &module == in.main.get() && !module.attributes.is_open &&
+      is_strict(act) && &module == in.main.get() && !module.attributes.is_open &&
       !name.starts_with("__") &&
       !(in.heap.has_other_paths() && is_bound_somewhere(act.frame->code, variable));
   if (!is_certain) return Value::unknown();

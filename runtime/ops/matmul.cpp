@@ -2,6 +2,7 @@
 #include <complex>
 #include <type_traits>
 
+#include "runtime/checkpoint.hpp"
 #include "runtime/kernels/elements.hpp"
 #include "runtime/kernels/kernels.hpp"
 #include "runtime/kernels/parallel.hpp"
@@ -82,6 +83,21 @@ void multiply(const kernels::Product<T>& product) {
   }
 }
 
+/// A product can take minutes, so a large one is made in bands of rows, with a checkpoint between.
+template <typename T>
+void multiply_in_bands(kernels::Product<T> product) {
+  constexpr std::int64_t kStepsPerBand = std::int64_t{1} << (std::is_floating_point_v<T> ? 34 : 28);
+  const std::int64_t band = kStepsPerBand / (product.columns * product.depth + 1) + 1;
+  for (std::int64_t rows = product.rows; rows > band; product.rows = rows -= band) {
+    product.rows = band;
+    multiply(product);
+    Checkpoints::pass();
+    product.left.data += band * product.left.row_stride;
+    product.out += band * product.out_row_stride;
+  }
+  multiply(product);
+}
+
 template <typename T>
 void multiply_batch(const Matrices& left, const Matrices& right, const Integers& batch,
                     const Tensor& out) {
@@ -94,8 +110,8 @@ void multiply_batch(const Matrices& left, const Matrices& right, const Integers&
   const std::int64_t grain = kernels::grain_for(rows * columns * (depth / 32 + 1));
   kernels::parallel_for(count, grain, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t i = begin; i < end; ++i)
-      multiply<T>({rows, columns, depth, left.at<T>(batch, i), right.at<T>(batch, i),
-                   out.data<T>() + i * rows * columns, columns});
+      multiply_in_bands<T>({rows, columns, depth, left.at<T>(batch, i), right.at<T>(batch, i),
+                            out.data<T>() + i * rows * columns, columns});
   });
 }
 

@@ -5,7 +5,8 @@ namespace {
 
 class Prompt : public Conversation {
  public:
-  explicit Prompt(const Sandbox& sandbox) : Conversation(sandbox, "exec tsensor", Channel::Terminal) {
+  explicit Prompt(const Sandbox& sandbox)
+      : Conversation(sandbox, "exec tsensor", Channel::Terminal) {
     read_until(">>> ");
   }
 
@@ -36,10 +37,14 @@ TEST_CASE_FIXTURE(Sandbox, "Tab completes names and methods") {
   Prompt prompt(*this);
   prompt.enter("weights = torch.ones(2)");
   prompt.send("weig\t");
-  prompt.read_until("weights");
+  prompt.read_until("hts");
   prompt.send(".unsq\t");
-  prompt.read_until(".unsqueeze");
+  prompt.read_until("ueeze");
   CHECK_CONTAINS(prompt.enter("(0)"), "(1, 2) float32");
+  write("lab/my-setup.tx", "loaded = ones(5)\n");
+  prompt.send(":load lab/my-s\t");
+  prompt.read_until("etup.tx");
+  CHECK_CONTAINS(prompt.enter(""), "loaded: (5,) float64");
 }
 
 TEST_CASE_FIXTURE(Sandbox, "a pasted block may have blank lines") {
@@ -76,6 +81,7 @@ TEST_CASE_FIXTURE(Sandbox, "piped input takes code as files have it") {
                               "    return m\n"
                               "if f(1) == 3: print('no')\n"
                               "else: print('yes')\n"
+                              "pass\n"
                               "    y = ones((2,\n"
                               "              3))\n"
                               ">>> y.shape");
