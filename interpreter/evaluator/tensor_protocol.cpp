@@ -166,6 +166,10 @@ Value tensor_binary(Interpreter& in, Operator op, const Value& left, const Value
     mark_undecided(in);
     return Value::unknown();
   }
+  if (library == Library::TensorFlow && !in.activation->is_model &&
+      (is_equality || op == Operator::Multiply || op == Operator::Divide))
+    return call(in, model_member(in, "tensorflow", TSENSOR_NAME("_operate")),
+                {Value::string(std::string(spelling_of(op))), left, right});
   const Datum arguments[] = {Datum::string(std::string(kBinaryNames[static_cast<std::size_t>(op)])),
                              operand_datum(in, left, library), operand_datum(in, right, library)};
   if (op == Operator::MatMul) return run_op(in, library, matmul, std::span(arguments).subspan(1));
@@ -185,6 +189,9 @@ Value tensor_item(Interpreter& in, const Value& tensor, const Value& index) {
   // A string picks a field of a structured array, whose dtype is not modelled.
   if (index.as<Str>() != nullptr && tensor_of(tensor)->dtype == DType::Unknown)
     return Value::unknown();
+  if (tensor_of(tensor)->library == Library::TensorFlow && !in.activation->is_model &&
+      !index.is_integer())
+    return call(in, model_member(in, "tensorflow", TSENSOR_NAME("_subscript")), {tensor, index});
   const Datum arguments[] = {to_datum(in, tensor), to_datum(in, index)};
   if (!in.activation->is_model) require_static_index(in, arguments[1]);
   return run_op(in, tensor_of(tensor)->library, kIndex, arguments);

@@ -62,9 +62,6 @@ Item array_item(Call& call, const Datum& datum, const Tensor& array) {
     item.array = std::make_shared<const Tensor>(cast(call, array, DType::Int64));
   } else if (is_scalar) {
     item = {Form::Integer, &datum, scalar_integer(call, array), nullptr};
-  } else if (library == Library::TensorFlow) {
-    call.fail(Fault::InvalidIndex, "a tensor of shape {} cannot be an index; tf.gather takes one",
-              array.shape);
   }
   return item;
 }
