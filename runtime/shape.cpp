@@ -58,7 +58,7 @@ Shape Shape::resolved() const {
   Shape shape = *this;
   if (is_open()) {
     const Interval rank = range_of(run.resolved());
-    shape = peel(shape, static_cast<int>(std::clamp<long double>(rank.low, 0, kMaxRank)));
+    shape = peel(shape, static_cast<int>(std::clamp<double>(rank.low, 0, kMaxRank)));
     if (rank.low >= rank.high) shape.run = 0;
   }
   for (Size& size : shape.sizes) size = size.resolved();

@@ -154,6 +154,13 @@ struct Catcher {
 
 struct ContractCache;
 
+/// What a function may change outside its own variables.
+struct Effects {
+  /// Variables whose containers it changes, and variables that it binds.
+  std::vector<const Node*> changed;
+  std::vector<const Node*> bound;
+};
+
 class Interpreter {
  public:
   Interpreter(EvaluatorOptions options, Observer& observer);
@@ -227,6 +234,7 @@ class Interpreter {
   std::unordered_set<const Code*> defined_classes;
   std::unordered_map<const Module*, SizeNames> module_size_names;
   std::shared_ptr<ContractCache> contracts;
+  std::unordered_map<const Code*, Effects> effects;
 };
 
 /// Sets a variable for the length of a scope.

@@ -47,6 +47,20 @@ bool is_container(const Value& value) {
   return value.as<List>() != nullptr || value.as<Dict>() != nullptr;
 }
 
+const Effects& effects_of(Interpreter& in, const Code& code) {
+  const auto [entry, is_new] = in.effects.try_emplace(&code);
+  Effects& effects = entry->second;
+  if (!is_new) return effects;
+  const auto is_own = [](const Node* node) {
+    return node->kind != NodeKind::Variable ||
+           (node->binding.depth == 0 && node->binding.slot != Binding::kGlobal);
+  };
+  effects = {changed_objects(code), bound_variables(*code.body)};
+  std::erase_if(effects.changed, is_own);
+  std::erase_if(effects.bound, is_own);
+  return effects;
+}
+
 class Forgetter {
  public:
   explicit Forgetter(Interpreter& in) : in_(in) {}
@@ -93,16 +107,12 @@ class Forgetter {
   /// Unknown code may call a function that it is given, any number of times.
   void forget_effects(const Function& function) {
     if (function.module().is_model) return;
+    const Effects& effects = effects_of(in_, function.code);
+    if (effects.changed.empty() && effects.bound.empty()) return;
     const Ref<Frame> frame = make<Frame>(function.code, function.parent, function.parent->module);
-    const auto is_outer = [](const Node& node) {
-      return node.kind == NodeKind::Variable &&
-             (node.binding.depth > 0 || node.binding.slot == Binding::kGlobal);
-    };
-    for (const Node* holder : changed_objects(function.code))
-      if (is_outer(*holder)) forget_container(peek_variable(*frame, *holder));
+    for (const Node* holder : effects.changed) forget_container(peek_variable(*frame, *holder));
     Activation act(in_, frame);
-    for (const Node* variable : bound_variables(*function.code.body))
-      if (is_outer(*variable)) store_variable(act, *variable, Value::unknown());
+    for (const Node* variable : effects.bound) store_variable(act, *variable, Value::unknown());
   }
 
   void forget_effects(const BoundMethod& method) {

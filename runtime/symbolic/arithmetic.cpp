@@ -111,7 +111,7 @@ Size floor_div(Size left, Size right) {
   const Polynomial divisor = symbols.expand(right);
   if (const auto quotient = divide_exactly(dividend, divisor)) return symbols.intern(quotient);
   const Polynomial common = {Term{1, common_factors(dividend, divisor)}};
-  if (!common.front().factors.empty())
+  if (!common[0].factors.empty())
     return floor_div(symbols.intern(divide_exactly(dividend, common)),
                      symbols.intern(divide_exactly(divisor, common)));
   return symbols.intern(Atom{Atom::Kind::FloorDiv, left, right});

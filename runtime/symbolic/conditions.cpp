@@ -37,7 +37,7 @@ bool is_variable(SymbolId symbol) {
 void assume_within(Size size, Interval range) {
   if (size.is_number()) return;
   const Affine form = affine_form(size);
-  range = {range.low - form.constant, range.high - form.constant};
+  range = Interval{range.low - form.constant, range.high - form.constant}.loosened();
   if (form.sign < 0) range = {-range.high, -range.low};
   const Interval before = range_of(form.body);
   Fact fact = fact_for(form.body);
@@ -79,7 +79,7 @@ Size reduced_difference(Size left, Size right) {
   for (const SymbolId factor : common_factors(symbols.expand(left), symbols.expand(right)))
     if (range_of(size_of(factor)).high > 1) common.factors.push_back(factor);
   if (common.factors.empty()) return left - right;
-  return symbols.intern(divide_exactly(symbols.expand(left - right), {common}));
+  return symbols.intern(divide_exactly(symbols.expand(left - right), {&common, 1}));
 }
 
 /// Solves `difference == 0` for a symbol, preferring an anonymous and a recent one.
@@ -93,7 +93,8 @@ bool bind_a_symbol(Size difference) {
     if (term.factors.size() != 1 || !is_variable(term.factors[0])) continue;
     const SymbolId symbol = term.factors[0];
     const Size others = symbols.intern(Polynomial{term}) - difference;
-    const auto solution = divide_exactly(symbols.expand(others), {Term{term.coefficient, {}}});
+    const auto solution =
+        divide_exactly(symbols.expand(others), Polynomial{Term{term.coefficient, {}}});
     if (!solution || any_symbol(others, [&](SymbolId id) { return id == symbol; })) continue;
     if (!best || rank(symbol) > rank(best->first)) best.emplace(symbol, symbols.intern(solution));
   }
@@ -157,7 +158,7 @@ Size is_equal(Size left, Size right) {
   for (const Term& term : terms)
     if (!term.factors.empty()) step = std::gcd(step, term.coefficient);
   if (constant_of(terms) % step != 0) return 0;
-  if (terms.front().coefficient < 0) difference = -difference;
+  if (terms[0].coefficient < 0) difference = -difference;
   return symbols.intern(Atom{Atom::Kind::IsZero, difference, 0}).resolved();
 }
 
@@ -201,7 +202,7 @@ void assume(Size condition, bool holds) {
   }
   // A product holds only if each factor does, whether the factor is `c` or `1 - c`.
   const Polynomial terms = symbols.expand(condition);
-  for (const SymbolId symbol : terms.front().factors) {
+  for (const SymbolId symbol : terms[0].factors) {
     const Size factor = size_of(symbol);
     if (factor.identical(condition)) break;
     if (divide_exactly(terms, symbols.expand(factor))) assume(factor, true);

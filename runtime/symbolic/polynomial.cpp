@@ -7,7 +7,6 @@ namespace tsensor {
 namespace {
 
 constexpr std::size_t kMaxTerms = 16;
-constexpr std::size_t kMaxDegree = 10;
 
 bool comes_before(const Term& left, const Term& right) {
   if (left.factors.size() != right.factors.size())
@@ -18,21 +17,21 @@ bool comes_before(const Term& left, const Term& right) {
 
 /// False on overflow.
 bool accumulate(Polynomial& sum, const Term& term) {
-  const auto at = std::lower_bound(sum.begin(), sum.end(), term, comes_before);
+  auto* const at = std::lower_bound(sum.begin(), sum.end(), term, comes_before);
   if (at == sum.end() || comes_before(term, *at)) {
-    if (term.coefficient != 0) sum.insert(at, term);
+    if (term.coefficient != 0) sum.insert_at(at - sum.begin(), term);
     return term.coefficient != INT64_MIN;
   }
   if (__builtin_add_overflow(at->coefficient, term.coefficient, &at->coefficient)) return false;
   if (at->coefficient == INT64_MIN) return false;
-  if (at->coefficient == 0) sum.erase(at);
+  if (at->coefficient == 0) sum.erase_at(at - sum.begin());
   return true;
 }
 
 }  // namespace
 
-std::optional<Polynomial> add(const Polynomial& left, const Polynomial& right, std::int64_t scale) {
-  Polynomial sum = left;
+std::optional<Polynomial> add(Terms left, Terms right, std::int64_t scale) {
+  Polynomial sum(left);
   for (Term term : right) {
     if (__builtin_mul_overflow(term.coefficient, scale, &term.coefficient)) return std::nullopt;
     if (!accumulate(sum, term)) return std::nullopt;
@@ -41,15 +40,15 @@ std::optional<Polynomial> add(const Polynomial& left, const Polynomial& right, s
   return sum;
 }
 
-std::optional<Polynomial> multiply(const Polynomial& left, const Polynomial& right) {
+std::optional<Polynomial> multiply(Terms left, Terms right) {
   Polynomial product;
   for (const Term& first : left) {
     for (const Term& second : right) {
+      if (first.factors.size() + second.factors.size() > Monomial::kMaxDegree) return std::nullopt;
       Term term;
       std::merge(first.factors.begin(), first.factors.end(), second.factors.begin(),
                  second.factors.end(), std::back_inserter(term.factors));
-      if (term.factors.size() > kMaxDegree ||
-          __builtin_mul_overflow(first.coefficient, second.coefficient, &term.coefficient) ||
+      if (__builtin_mul_overflow(first.coefficient, second.coefficient, &term.coefficient) ||
           !accumulate(product, term))
         return std::nullopt;
     }
@@ -58,12 +57,13 @@ std::optional<Polynomial> multiply(const Polynomial& left, const Polynomial& rig
   return product;
 }
 
-std::optional<Polynomial> divide_exactly(Polynomial dividend, const Polynomial& divisor) {
+std::optional<Polynomial> divide_exactly(Terms whole, Terms divisor) {
+  Polynomial dividend(whole);
   if (divisor.empty()) return std::nullopt;
   const Term& lead = divisor.front();
   Polynomial quotient;
   while (!dividend.empty()) {
-    const Term& top = dividend.front();
+    const Term& top = dividend[0];
     if (quotient.size() == kMaxTerms || top.coefficient == INT64_MIN ||
         top.coefficient % lead.coefficient != 0 ||
         !std::includes(top.factors.begin(), top.factors.end(), lead.factors.begin(),
@@ -72,24 +72,24 @@ std::optional<Polynomial> divide_exactly(Polynomial dividend, const Polynomial& 
     Term step{top.coefficient / lead.coefficient, {}};
     std::set_difference(top.factors.begin(), top.factors.end(), lead.factors.begin(),
                         lead.factors.end(), std::back_inserter(step.factors));
-    const std::optional<Polynomial> part = multiply({step}, divisor);
-    std::optional<Polynomial> rest = part ? add(dividend, *part, -1) : std::nullopt;
+    const std::optional<Polynomial> part = multiply({&step, 1}, divisor);
+    const std::optional<Polynomial> rest = part ? add(dividend, *part, -1) : std::nullopt;
     if (!rest || !accumulate(quotient, step)) return std::nullopt;
-    dividend = std::move(*rest);
+    dividend = *rest;
   }
   return quotient;
 }
 
-std::int64_t constant_of(const Polynomial& polynomial) {
+std::int64_t constant_of(Terms polynomial) {
   return !polynomial.empty() && polynomial.back().factors.empty() ? polynomial.back().coefficient
                                                                   : 0;
 }
 
-Monomial common_factors(const Polynomial& left, const Polynomial& right) {
+Monomial common_factors(Terms left, Terms right) {
   if (left.empty() || right.empty()) return {};
   Monomial common = left.front().factors;
-  for (const Polynomial* side : {&left, &right}) {
-    for (const Term& term : *side) {
+  for (const Terms side : {left, right}) {
+    for (const Term& term : side) {
       Monomial kept;
       std::set_intersection(common.begin(), common.end(), term.factors.begin(), term.factors.end(),
                             std::back_inserter(kept));

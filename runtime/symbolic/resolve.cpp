@@ -8,7 +8,7 @@
 namespace tsensor {
 namespace {
 
-constexpr long double kInfinity = Interval::kInfinity;
+constexpr double kInfinity = Interval::kInfinity;
 
 Size rebuild(Size symbol, const Atom& atom) {
   if (atom.kind == Atom::Kind::RunAxis) return symbol;
@@ -45,14 +45,14 @@ std::optional<Size> undo_division(const Symbols& symbols, const Term& term) {
     const Fact* fact = symbols.fact_about(size_of(factor));
     if (fact == nullptr || !fact->is_exact) continue;
     const Atom& division = *symbols.atom_of(size_of(factor));
-    const auto rest = divide_exactly({term}, symbols.expand(division.second * size_of(factor)));
+    const auto rest = divide_exactly({&term, 1}, symbols.expand(division.second * size_of(factor)));
     if (rest) return Symbols::current().intern(rest) * division.first;
   }
   return std::nullopt;
 }
 
 Size resolve_polynomial(Symbols& symbols, Size polynomial) {
-  const Polynomial& terms = symbols.terms_of(polynomial);
+  const Terms terms = symbols.terms_of(polynomial);
   Size result = polynomial;
   for (const Term& term : terms) {
     const auto is_settled = [](SymbolId id) {
@@ -71,9 +71,7 @@ Size resolve_polynomial(Symbols& symbols, Size polynomial) {
   return fact != nullptr && fact->value ? *fact->value * form.sign + form.constant : polynomial;
 }
 
-long double times(long double left, long double right) {
-  return left == 0 || right == 0 ? 0 : left * right;
-}
+double times(double left, double right) { return left == 0 || right == 0 ? 0 : left * right; }
 
 Interval times(Interval left, Interval right) {
   const auto [low, high] = std::minmax({times(left.low, right.low), times(left.low, right.high),
@@ -91,15 +89,15 @@ Interval range_of_atom(const Atom& atom) {
         return {std::floor(first.low / second.low), std::floor(first.high / second.low)};
       return first.low >= 0 && second.low >= 0 ? Interval{0, first.high} : Interval{};
     case Atom::Kind::Modulo:
-      return second.low >= 0 ? Interval{0, std::max(second.high - 1, 0.0L)} : Interval{};
+      return second.low >= 0 ? Interval{0, std::max(second.high - 1, 0.0)} : Interval{};
     case Atom::Kind::Min:
       return {std::min(first.low, second.low), std::min(first.high, second.high)};
     case Atom::Kind::Max:
       return {std::max(first.low, second.low), std::max(first.high, second.high)};
     case Atom::Kind::IsZero:
-      return {0, first.low > 0 || first.high < 0 ? 0.0L : 1.0L};
+      return {0, first.low > 0 || first.high < 0 ? 0.0 : 1.0};
     default:
-      return {first.high < 0 ? 1.0L : 0.0L, first.low >= 0 ? 0.0L : 1.0L};
+      return {first.high < 0 ? 1.0 : 0.0, first.low >= 0 ? 0.0 : 1.0};
   }
 }
 
@@ -107,10 +105,10 @@ Interval natural_range(const Symbols& symbols, Size size) {
   if (size.kind() == Size::Kind::Polynomial) {
     Interval sum{0, 0};
     for (const Term& term : symbols.terms_of(size)) {
-      const auto coefficient = static_cast<long double>(term.coefficient);
-      Interval product{coefficient, coefficient};
+      const auto coefficient = static_cast<double>(term.coefficient);
+      Interval product = Interval{coefficient, coefficient}.loosened();
       for (const SymbolId factor : term.factors)
-        product = times(product, range_of(size_of(factor)));
+        product = times(product, range_of(size_of(factor))).loosened();
       sum = {sum.low + product.low, sum.high + product.high};
     }
     return sum;
@@ -154,20 +152,21 @@ Size Size::resolve_symbols() const {
 
 Interval range_of(Size size) {
   if (size.is_number()) {
-    const auto number = static_cast<long double>(size.number());
-    return {number, number};
+    const auto number = static_cast<double>(size.number());
+    return Interval{number, number}.loosened();
   }
   const Symbols& symbols = Symbols::current();
-  Interval range = natural_range(symbols, size);
+  Interval range = natural_range(symbols, size).loosened();
   if (!symbols.assumptions) return range;
   const Affine form = affine_form(size);
-  if (const Fact* fact = symbols.fact_about(form.body)) {
-    const auto sign = static_cast<long double>(form.sign);
+  const bool is_exact = std::abs(static_cast<double>(form.constant)) < Interval::kLargestExact;
+  if (const Fact* fact = is_exact ? symbols.fact_about(form.body) : nullptr) {
+    const auto sign = static_cast<double>(form.sign);
     const Interval scaled = times(fact->range, {sign, sign});
     range = {std::max(range.low, scaled.low + form.constant),
              std::min(range.high, scaled.high + form.constant)};
   }
-  return range;
+  return range.loosened();
 }
 
 }  // namespace tsensor

@@ -62,23 +62,12 @@ Symbols::~Symbols() { current_symbols = outer_; }
 
 Symbols& Symbols::current() { return *current_symbols; }
 
-std::size_t Symbols::KeyHash::operator()(const std::vector<std::int64_t>& key) const {
-  return std::hash<std::string_view>()(
-      {reinterpret_cast<const char*>(key.data()), key.size() * sizeof(std::int64_t)});
-}
-
 Size Symbols::declare(std::string_view name) {
   names_.emplace_back(name);
   return symbol(SymbolClass::Declared, static_cast<std::int64_t>(names_.size()) - 1);
 }
 
 Size Symbols::intern(const Atom& atom) {
-  key_ = {static_cast<std::int64_t>(atom.kind), static_cast<std::int64_t>(atom.first.kind()),
-          atom.first.payload(), static_cast<std::int64_t>(atom.second.kind()),
-          atom.second.payload()};
-  if (const auto found = atom_index_.find(key_); found != atom_index_.end())
-    return symbol(SymbolClass::Atom, found->second);
-
   int depth = 1;
   for (const Size operand : {atom.first, atom.second})
     for (const Term& term : expand(operand))
@@ -90,30 +79,46 @@ Size Symbols::intern(const Atom& atom) {
         atom.kind == Atom::Kind::IsZero || atom.kind == Atom::Kind::IsNegative;
     return fresh(is_condition ? SymbolClass::Flag : SymbolClass::Integer);
   }
-  const auto index = static_cast<std::int64_t>(atoms_.size());
-  atom_index_.emplace(key_, index);
-  atoms_.push_back({atom.kind, atom.first.with_origin(0), atom.second.with_origin(0)});
-  atom_depths_.push_back(depth);
+  std::uint64_t hash =
+      InternIndex::mix(static_cast<std::uint64_t>(atom.kind), atom.first.payload());
+  hash = InternIndex::mix(hash, atom.second.payload());
+  const std::uint32_t index = atom_index_.find_or_add(hash, [&](std::uint32_t position) {
+    const Atom& other = atoms_[position];
+    return other.kind == atom.kind && other.first.identical(atom.first) &&
+           other.second.identical(atom.second);
+  });
+  if (index == atoms_.size()) {
+    atoms_.push_back({atom.kind, atom.first.with_origin(0), atom.second.with_origin(0)});
+    atom_depths_.push_back(depth);
+  }
   return symbol(SymbolClass::Atom, index);
 }
 
 Size Symbols::intern(const std::optional<Polynomial>& polynomial) {
-  if (!polynomial) return fresh(SymbolClass::Integer);
-  if (polynomial->empty()) return 0;
-  const Term& lead = polynomial->front();
+  return polynomial ? intern(*polynomial) : fresh(SymbolClass::Integer);
+}
+
+Size Symbols::intern(const Polynomial& polynomial) {
+  if (polynomial.empty()) return 0;
+  const Term& lead = polynomial[0];
   if (lead.factors.empty()) return lead.coefficient;
-  if (polynomial->size() == 1 && lead.coefficient == 1 && lead.factors.size() == 1)
+  if (polynomial.size() == 1 && lead.coefficient == 1 && lead.factors.size() == 1)
     return size_of(lead.factors[0]);
 
-  key_.clear();
-  for (const Term& term : *polynomial) {
-    key_.push_back(term.coefficient);
-    key_.push_back(static_cast<std::int64_t>(term.factors.size()));
-    key_.insert(key_.end(), term.factors.begin(), term.factors.end());
+  std::uint64_t hash = 0;
+  for (const Term& term : polynomial) {
+    hash = InternIndex::mix(hash, term.coefficient);
+    for (const SymbolId factor : term.factors) hash = InternIndex::mix(hash, factor);
   }
-  const auto [entry, is_new] = polynomial_index_.try_emplace(key_, polynomials_.size());
-  if (is_new) polynomials_.push_back(*polynomial);
-  return {Size::Kind::Polynomial, entry->second};
+  const std::uint32_t index = polynomial_index_.find_or_add(hash, [&](std::uint32_t position) {
+    return std::ranges::equal(polynomials_[position], polynomial);
+  });
+  if (index == polynomials_.size()) {
+    Term* const stored = std::pmr::polymorphic_allocator<Term>(&terms_).allocate(polynomial.size());
+    std::uninitialized_copy(polynomial.begin(), polynomial.end(), stored);
+    polynomials_.emplace_back(stored, polynomial.size());
+  }
+  return {Size::Kind::Polynomial, index};
 }
 
 bool Symbols::is_fresh_since(Size size, std::int64_t serial) {
@@ -122,7 +127,7 @@ bool Symbols::is_fresh_since(Size size, std::int64_t serial) {
 }
 
 Polynomial Symbols::expand(Size size) const {
-  if (size.kind() == Size::Kind::Polynomial) return terms_of(size);
+  if (size.kind() == Size::Kind::Polynomial) return Polynomial(terms_of(size));
   if (size.kind() == Size::Kind::Symbol) return {Term{1, {size.payload()}}};
   return size.number() == 0 ? Polynomial() : Polynomial{Term{size.number(), {}}};
 }
@@ -161,10 +166,11 @@ void Symbols::record(const Fact& fact) {
 Affine affine_form(Size size) {
   if (size.kind() != Size::Kind::Polynomial) return {size};
   Symbols& symbols = Symbols::current();
-  Polynomial terms = symbols.terms_of(size);
-  const std::int64_t constant = constant_of(terms);
-  const std::int64_t sign = terms.front().coefficient < 0 ? -1 : 1;
+  const Terms stored = symbols.terms_of(size);
+  const std::int64_t constant = constant_of(stored);
+  const std::int64_t sign = stored.front().coefficient < 0 ? -1 : 1;
   if (constant == 0 && sign == 1) return {size};
+  Polynomial terms(stored);
   if (constant != 0) terms.pop_back();
   for (Term& term : terms) term.coefficient *= sign;
   return {symbols.intern(terms), sign, constant};

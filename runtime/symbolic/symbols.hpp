@@ -1,16 +1,18 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <limits>
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "runtime/size.hpp"
+#include "runtime/symbolic/interning.hpp"
 #include "runtime/symbolic/polynomial.hpp"
 
 namespace tsensor {
@@ -39,9 +41,18 @@ struct Atom {
 };
 
 struct Interval {
-  static constexpr long double kInfinity = std::numeric_limits<long double>::infinity();
-  long double low = -kInfinity;
-  long double high = kInfinity;
+  static constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  /// Larger integers are not exact as doubles.
+  static constexpr double kLargestExact = 0x1p52;
+
+  /// Bounds that are too large to be exact give way.
+  Interval loosened() const {
+    return {low < -kLargestExact ? -kInfinity : std::min(low, kLargestExact),
+            high > kLargestExact ? kInfinity : std::max(high, -kLargestExact)};
+  }
+
+  double low = -kInfinity;
+  double high = kInfinity;
 };
 
 /// What has been assumed about a symbol, or about a polynomial with no constant term.
@@ -75,6 +86,7 @@ class Symbols {
   Size intern(const Atom& atom);
   /// Unknown for an empty optional.
   Size intern(const std::optional<Polynomial>& polynomial);
+  Size intern(const Polynomial& polynomial);
 
   /// Grows with each fresh symbol.
   std::int64_t serial() const { return serial_; }
@@ -82,7 +94,7 @@ class Symbols {
   static bool is_fresh_since(Size size, std::int64_t serial);
 
   Polynomial expand(Size size) const;
-  const Polynomial& terms_of(Size polynomial) const { return polynomials_[polynomial.payload()]; }
+  Terms terms_of(Size polynomial) const { return polynomials_[polynomial.payload()]; }
   /// Null unless `size` is an atom.
   const Atom* atom_of(Size size) const;
   const std::string& name_of(SymbolId declared) const { return names_[declared >> 3]; }
@@ -94,11 +106,6 @@ class Symbols {
   Assumptions assumptions;
 
  private:
-  struct KeyHash {
-    std::size_t operator()(const std::vector<std::int64_t>& key) const;
-  };
-  using Index = std::unordered_map<std::vector<std::int64_t>, std::int64_t, KeyHash>;
-
   static Size symbol(SymbolClass kind, std::int64_t number) {
     return {Size::Kind::Symbol, number * 8 + static_cast<std::int64_t>(kind)};
   }
@@ -107,12 +114,12 @@ class Symbols {
   std::int64_t serial_ = 0;
   std::vector<std::string> names_;
   std::deque<Atom> atoms_;
-  std::deque<Polynomial> polynomials_;
+  std::pmr::monotonic_buffer_resource terms_;
+  std::vector<Terms> polynomials_;
   /// How deeply each atom nests others.
   std::vector<int> atom_depths_;
-  Index atom_index_;
-  Index polynomial_index_;
-  std::vector<std::int64_t> key_;
+  InternIndex atom_index_;
+  InternIndex polynomial_index_;
 };
 
 inline Size size_of(SymbolId symbol) { return {Size::Kind::Symbol, symbol}; }
