@@ -1,11 +1,9 @@
 #include "runtime/algorithms/ordering.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <cstddef>
-#include <numeric>
 #include <string>
 #include <utility>
 
@@ -19,8 +17,6 @@ namespace {
 using Keys = std::vector<std::uint64_t>;
 
 constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63;
-constexpr std::size_t kSmallestRadixSort = 64;
-constexpr int kMostDigitBits = 11;
 
 std::uint64_t key_of(double value) {
   if (std::isnan(value)) return UINT64_MAX;
@@ -38,57 +34,6 @@ Keys ranks_of(const std::vector<T>& items) {
   for (const T& item : items)
     ranks.push_back(std::lower_bound(sorted.begin(), sorted.end(), item) - sorted.begin());
   return ranks;
-}
-
-void insertion_sort(std::span<SortEntry> entries) {
-  for (std::size_t next = 1; next < entries.size(); ++next) {
-    const SortEntry entry = entries[next];
-    std::size_t place = next;
-    for (; place > 0 && entry.key < entries[place - 1].key; --place)
-      entries[place] = entries[place - 1];
-    entries[place] = entry;
-  }
-}
-
-/// Stable. Sorting on the leading bits that vary settles nearly everything, and ties get another
-/// round.
-void radix_sort(std::span<SortEntry> entries, std::span<SortEntry> scratch) {
-  if (entries.size() < kSmallestRadixSort) return insertion_sort(entries);
-  std::uint64_t low = UINT64_MAX;
-  std::uint64_t high = 0;
-  for (const SortEntry& entry : entries) {
-    low = std::min(low, entry.key);
-    high = std::max(high, entry.key);
-  }
-  // Floats spend their leading bits on an exponent that tells few of them apart.
-  const int bits = static_cast<int>(std::bit_width(high - low));
-  const int wanted =
-      std::min(bits, static_cast<int>(std::bit_width(entries.size())) + kMostDigitBits);
-  if (wanted == 0) return;
-  const int passes = (wanted + kMostDigitBits - 1) / kMostDigitBits;
-  const int digit_bits = (wanted + passes - 1) / passes;
-  const int ignored = std::max(0, bits - digit_bits * passes);
-  const std::size_t digits = std::size_t{1} << digit_bits;
-  std::span<SortEntry> from = entries;
-  std::span<SortEntry> to = scratch.first(entries.size());
-  std::array<std::size_t, std::size_t{1} << kMostDigitBits> starts;
-  for (int shift = ignored; shift < bits; shift += digit_bits) {
-    const auto digit = [=](const SortEntry& entry) {
-      return ((entry.key - low) >> shift) & (digits - 1);
-    };
-    std::fill_n(starts.begin(), digits, 0);
-    for (const SortEntry& entry : from) ++starts[digit(entry)];
-    std::exclusive_scan(starts.begin(), starts.begin() + digits, starts.begin(), std::size_t{0});
-    for (const SortEntry& entry : from) to[starts[digit(entry)]++] = entry;
-    std::swap(from, to);
-  }
-  if (from.data() != entries.data()) std::copy(from.begin(), from.end(), entries.begin());
-  if (ignored == 0) return;
-  for (std::size_t first = 0, last = 1; first < entries.size(); first = last++) {
-    const std::uint64_t prefix = (entries[first].key - low) >> ignored;
-    while (last < entries.size() && (entries[last].key - low) >> ignored == prefix) ++last;
-    if (last - first > 1) radix_sort(entries.subspan(first, last - first), scratch);
-  }
 }
 
 template <typename Key>
@@ -147,8 +92,30 @@ Keys order_keys(Call& call, const Inputs& tensors, DType dtype) {
 }
 
 void sort_entries(std::span<SortEntry> entries) {
-  std::vector<SortEntry> scratch(entries.size());
-  radix_sort(entries, scratch);
+  const std::size_t count = entries.size();
+  if (count < 2) return;
+  std::uint64_t low = UINT64_MAX;
+  std::uint64_t high = 0;
+  for (const SortEntry& entry : entries) {
+    low = std::min(low, entry.key);
+    high = std::max(high, entry.key);
+  }
+  if (low == high) return;
+  // The leading bits that vary share a word with the position. Ties in them get another round.
+  const int position_bits = static_cast<int>(std::bit_width(count));
+  const int ignored =
+      std::max(0, static_cast<int>(std::bit_width(high - low)) + position_bits - 63);
+  std::vector<std::int64_t> words(2 * count);
+  for (std::size_t i = 0; i < count; ++i)
+    words[i] = static_cast<std::int64_t>((entries[i].key - low) >> ignored << position_bits | i);
+  kernels::active_build().sorts.second(words.data(), &words[count], std::ssize(entries), false);
+  const std::vector<SortEntry> unsorted(entries.begin(), entries.end());
+  for (std::size_t i = 0; i < count; ++i)
+    entries[i] = unsorted[words[i] & ((std::int64_t{1} << position_bits) - 1)];
+  for (std::size_t first = 0, last = 1; ignored > 0 && first < count; first = last++) {
+    while (last < count && words[last] >> position_bits == words[first] >> position_bits) ++last;
+    if (last - first > 1) sort_entries(entries.subspan(first, last - first));
+  }
 }
 
 bool can_sort_in_place(DType dtype) {

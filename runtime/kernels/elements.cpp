@@ -50,9 +50,7 @@ struct Pair {
 };
 
 /// Any byte may turn up in a bool tensor that views another dtype.
-struct Flag {
-  std::uint8_t byte;
-};
+enum class Flag : std::uint8_t {};
 
 template <typename T>
 auto widen(T value) {
@@ -61,7 +59,7 @@ auto widen(T value) {
   } else if constexpr (requires { value.bits; }) {
     return value.value();
   } else if constexpr (std::is_same_v<T, Flag>) {
-    return value.byte != 0 ? 1 : 0;
+    return value != Flag{} ? 1 : 0;
   } else {
     return value;
   }
@@ -77,7 +75,7 @@ std::int64_t truncate(double value) {
 template <typename To, typename Wide>
 To narrow(Wide value) {
   if constexpr (std::is_same_v<To, Flag>) {
-    return {value != Wide(0)};
+    return static_cast<Flag>(value != Wide(0));
   } else if constexpr (requires(To to) { to.imaginary; }) {
     using Part = decltype(To::real);
     return {narrow<Part>(std::real(value)), narrow<Part>(std::imag(value))};
@@ -134,10 +132,22 @@ void with_stored_type(DType dtype, const Use& use) {
   }
 }
 
+/// The types between which conversions are frequent enough to deserve a vector loop.
+template <typename T>
+constexpr bool kIsCommon = std::is_same_v<T, Flag> || std::is_floating_point_v<T> ||
+                           std::is_same_v<T, std::int32_t> || std::is_same_v<T, std::int64_t>;
+
 template <typename From, typename To>
 void convert_as(const Line& from, const Line& to, std::int64_t count) {
   const auto* source = reinterpret_cast<const From*>(from.data);
   auto* target = reinterpret_cast<To*>(to.data);
+  if constexpr (kIsCommon<From> && kIsCommon<To> && !std::is_same_v<From, To>) {
+    if (count > 1 && from.step == 1 && to.step == 1) {
+#pragma omp simd
+      for (std::int64_t i = 0; i < count; ++i) target[i] = narrow<To>(widen(source[i]));
+      return;
+    }
+  }
   const std::int64_t source_step = from.step;
   const std::int64_t target_step = to.step;
   for (std::int64_t i = 0; i < count; ++i) {

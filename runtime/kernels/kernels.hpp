@@ -41,6 +41,8 @@ enum class Map : std::uint8_t {
   Log,
   Tanh,
   Sigmoid,
+  Sin,
+  Cos,
   Add,
   Subtract,
   Multiply,
@@ -62,6 +64,8 @@ struct Loops {
   void (*map)(Map function, const T* left, const T* right, T* out, std::int64_t count);
   /// Takes Add, Maximum or Minimum, and at least one element.
   T (*fold)(Map function, const T* values, std::int64_t count);
+  /// The position of the first element that equals `wanted` or is NaN; `count` if there is none.
+  std::int64_t (*find)(const T* values, std::int64_t count, T wanted);
   void (*softmax)(const T* values, T* out, std::int64_t count, bool logarithm);
   void (*multiply)(const Product<T>& product);
   /// `out[i * out_stride + j] = values[j * stride + i]`. Moves bits, so it serves integers too.

@@ -85,6 +85,12 @@ void map_piece(Map function, const T* left, const T* right, T* out, std::int64_t
     case Map::Sigmoid:
       result = (T(1) + (-x).exp()).inverse();
       return;
+    case Map::Sin:
+      result = x.sin();
+      return;
+    case Map::Cos:
+      result = x.cos();
+      return;
     case Map::Add:
       result = x + y;
       return;
@@ -147,6 +153,20 @@ T fold(Map function, const T* values, std::int64_t count) {
 }
 
 template <typename T>
+std::int64_t find(const T* values, std::int64_t count, T wanted) {
+  constexpr std::int64_t kBlock = 64;
+  const auto is_wanted = [=](T value) { return value == wanted || std::isnan(value); };
+  std::int64_t first = 0;
+  for (; first + kBlock <= count; first += kBlock) {
+    int hits = 0;
+    for (std::int64_t i = 0; i < kBlock; ++i) hits |= is_wanted(values[first + i]) ? 1 : 0;
+    if (hits != 0) break;
+  }
+  while (first < count && !is_wanted(values[first])) ++first;
+  return first;
+}
+
+template <typename T>
 void softmax(const T* values, T* out, std::int64_t count, bool logarithm) {
   Output<T> result(out, count);
   result = Input<T>(values, count) - Input<T>(values, count).maxCoeff();
@@ -186,6 +206,13 @@ void multiply(const Product<T>& product) {
   if (!product.accumulates)
     for (std::int64_t row = 0; row < product.rows; ++row)
       std::fill_n(product.out + row * product.out_row_stride, product.columns, T(0));
+  // Eigen would not know that both vectors are contiguous.
+  if (product.rows == 1 && product.columns == 1 && product.left.column_stride == 1 &&
+      product.right.row_stride == 1) {
+    const Input<T> left(product.left.data, product.depth);
+    *product.out += (left * Input<T>(product.right.data, product.depth)).sum();
+    return;
+  }
   Eigen::Map<Dense<T, Eigen::RowMajor>, 0, Eigen::OuterStride<>> out(
       product.out, product.rows, product.columns, Eigen::OuterStride<>(product.out_row_stride));
   with_view(product.left, product.rows, product.depth, [&](const auto& left) {
@@ -217,7 +244,7 @@ void transpose(const T* values, std::int64_t stride, T* out, std::int64_t out_st
 }
 
 template <typename T>
-constexpr Loops<T> kLoops{map<T>, fold<T>, softmax<T>, multiply<T>, transpose<T>};
+constexpr Loops<T> kLoops{map<T>, fold<T>, find<T>, softmax<T>, multiply<T>, transpose<T>};
 
 }  // namespace
 

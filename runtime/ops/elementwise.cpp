@@ -3,6 +3,7 @@
 #include <cmath>
 #include <complex>
 #include <cstddef>
+#include <optional>
 #include <string>
 
 #include "runtime/kernels/elements.hpp"
@@ -19,26 +20,52 @@ namespace {
 using kernels::Line;
 using kernels::Walk;
 
-/// Presents pieces of strided lines as contiguous elements of one dtype.
+/// Some rows of a tensor, each of them a line.
+struct Block {
+  Line first;
+  std::int64_t length;
+  std::int64_t rows = 1;
+  /// In elements.
+  std::int64_t row_step = 0;
+
+  bool is_one_line() const { return rows == 1 || row_step == first.step * length; }
+  bool is_packed(DType dtype) const {
+    return first.dtype == dtype && first.step == 1 && is_one_line();
+  }
+  Line row(std::int64_t index) const {
+    return {Line{first.data, first.dtype, row_step}.from(index).data, first.dtype, first.step};
+  }
+  Line column(std::int64_t index) const { return {first.from(index).data, first.dtype, row_step}; }
+};
+
+/// Converts along the longer side.
+void convert(const Block& from, const Block& to) {
+  if (from.is_one_line() && to.is_one_line())
+    return kernels::convert(from.first, to.first, from.rows * from.length);
+  const bool by_rows = from.length >= from.rows;
+  for (std::int64_t i = 0; i < std::min(from.rows, from.length); ++i)
+    by_rows ? kernels::convert(from.row(i), to.row(i), from.length)
+            : kernels::convert(from.column(i), to.column(i), from.rows);
+}
+
+/// Presents blocks of any strides as contiguous elements of one dtype.
 class Staging {
  public:
   static constexpr std::int64_t kBytes = 8192;
 
-  static bool is_needed(const Line& line, DType dtype) {
-    return line.dtype != dtype || line.step != 1;
-  }
-
-  const std::byte* read(const Line& line, DType dtype, std::int64_t count) {
-    if (!is_needed(line, dtype)) return line.data;
-    // A broadcast operand brings the same piece again and again.
-    if (line.data != held_ || count > held_count_) {
-      kernels::convert(line, {buffer_, dtype}, count);
-      held_ = line.data;
-      held_count_ = count;
+  const std::byte* read(const Block& block, DType dtype) {
+    if (block.is_packed(dtype)) return block.first.data;
+    // A broadcast operand brings the same block again and again.
+    if (block.first.data != held_ || block.rows * block.length > held_count_) {
+      convert(block, room_for(block, dtype));
+      held_ = block.first.data;
+      held_count_ = block.rows * block.length;
     }
     return buffer_;
   }
-  std::byte* buffer() { return buffer_; }
+  Block room_for(const Block& block, DType dtype) {
+    return {{buffer_, dtype}, block.length, block.rows, block.length};
+  }
 
  private:
   alignas(64) std::byte buffer_[kBytes];
@@ -51,19 +78,44 @@ class Staging {
 template <typename Compute>
 void map_elements(const Inputs& tensors, DType dtype, const Compute& compute) {
   const Walk walk(tensors);
+  if (walk.element_count() == 0) return;
   const auto count = static_cast<std::size_t>(tensors.end() - tensors.begin());
   const auto longest = Staging::kBytes / static_cast<std::int64_t>(item_size(dtype));
-  kernels::parallel_for(walk.element_count(), kernels::grain_for(0), [&](auto begin, auto end) {
+  const std::int64_t length = walk.axes().back().size;
+  // Short lines go several at a time, or the steps between them would cost more than the work.
+  const bool joins_lines = walk.axes().size() > 1 && length <= longest / 8;
+  const Walk::Axis rows = joins_lines ? walk.axes()[walk.axes().size() - 2] : Walk::Axis{};
+  const std::int64_t unit = joins_lines ? length : 1;
+  const auto map_units = [&](std::int64_t begin, std::int64_t end) {
     Staging staging[Walk::kMaxTensors];
-    walk.over(begin, end, longest, [&](const Walk::Lines& lines, std::int64_t length) {
+    const auto map_block = [&](const Walk::Lines& lines, std::int64_t width, std::int64_t height) {
+      const auto block = [&](std::size_t i) {
+        return Block{lines[i], width, height, rows.strides[i]};
+      };
       const std::byte* operands[Walk::kMaxTensors - 1] = {};
-      for (std::size_t i = 1; i < count; ++i)
-        operands[i - 1] = staging[i].read(lines[i], dtype, length);
-      if (!Staging::is_needed(lines[0], dtype)) return compute(operands, lines[0].data, length);
-      compute(operands, staging[0].buffer(), length);
-      kernels::convert({staging[0].buffer(), dtype}, lines[0], length);
-    });
-  });
+      for (std::size_t i = 1; i < count; ++i) operands[i - 1] = staging[i].read(block(i), dtype);
+      const bool is_direct = block(0).is_packed(dtype);
+      const Block out = is_direct ? block(0) : staging[0].room_for(block(0), dtype);
+      compute(operands, out.first.data, width * height);
+      if (!is_direct) convert(out, block(0));
+    };
+    while (begin < end) {
+      const std::int64_t period = joins_lines ? rows.size : length;
+      const std::int64_t units = std::min({period - begin % period, end - begin, longest / unit});
+      map_block(walk.lines_at(begin * unit), joins_lines ? length : units, joins_lines ? units : 1);
+      begin += units;
+    }
+  };
+  kernels::parallel_for(walk.element_count() / unit, kernels::grain_for(unit - 1), map_units);
+}
+
+/// Whether reading `x` line by line would miss the cache at each element, where a copy in tiles
+/// does not.
+bool is_large_and_transposed(const Tensor& x) {
+  constexpr std::int64_t kLeastElements = 1 << 14;
+  const std::size_t rank = x.strides.size();
+  return rank > 1 && x.strides[rank - 2].is(1) && x.strides[rank - 1].number() > 1 &&
+         x.shape.element_count().number() >= kLeastElements;
 }
 
 /// Computes `function` of `inputs`, which have been broadcast to `shape` and promoted to `dtype`.
@@ -77,12 +129,15 @@ Tensor apply(Call& call, const Function& function, const Shape& shape, DType dty
   if (bound.working_dtype() == DType::Unknown || !call.allocate(out, inputs)) return out;
   // Operands must be rounded to the promoted dtype even when the loop is more precise.
   const bool rounds = kinds_of(dtype) >= kFloats && bound.working_dtype() != dtype;
-  Tensors rounded;
-  if (rounds)
-    for (const Tensor* input : inputs)
-      rounded.push_back(input->dtype == dtype ? *input : packed(call, *input, dtype));
+  std::optional<Tensor> copies[Walk::kMaxTensors];
+  auto* copy = copies;
   Inputs tensors{&out};
-  for (const Tensor* input : rounds ? Inputs(rounded) : inputs) tensors.add(*input);
+  for (const Tensor* input : inputs) {
+    const bool is_rounded = rounds && input->dtype != dtype;
+    if (is_rounded || is_large_and_transposed(*input))
+      input = &(copy++)->emplace(packed(call, *input, is_rounded ? dtype : input->dtype));
+    tensors.add(*input);
+  }
   map_elements(tensors, bound.working_dtype(),
                [&](const std::byte* const* operands, std::byte* result, std::int64_t count) {
                  bound(operands[0], operands[1], result, count);

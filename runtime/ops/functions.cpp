@@ -24,6 +24,7 @@ using enum Typing;
 template <typename T, typename Lambda>
 void loop(const void* left, const void* right, void* out, std::int64_t count) {
   const T* a = static_cast<const T*>(left);
+#pragma omp simd
   for (std::int64_t i = 0; i < count; ++i) {
     if constexpr (std::is_invocable_v<Lambda, T>) {
       static_cast<T*>(out)[i] = static_cast<T>(Lambda{}(a[i]));
@@ -195,8 +196,8 @@ constexpr Function kUnary[] = {
     {"log2", Inexact, inexacts([](double x) { return std::log2(x); }, [](Complex z) { return std::log(z) / ln2; })},
     {"log10", Inexact, inexacts([](auto x) { return std::log10(x); })},
     {"log1p", Inexact, inexacts([](double x) { return std::log1p(x); }, [](Complex z) { return std::log(z + 1.0); })},
-    {"sin", Inexact, inexacts([](auto x) { return std::sin(x); })},
-    {"cos", Inexact, inexacts([](auto x) { return std::cos(x); })},
+    {"sin", Inexact, inexacts([](auto x) { return std::sin(x); }), Map::Sin},
+    {"cos", Inexact, inexacts([](auto x) { return std::cos(x); }), Map::Cos},
     {"tan", Inexact, inexacts([](auto x) { return std::tan(x); })},
     {"arcsin", Inexact, inexacts([](auto x) { return std::asin(x); })},
     {"arccos", Inexact, inexacts([](auto x) { return std::acos(x); })},

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 #include <string>
 
 #include "runtime/kernels/around_axis.hpp"
@@ -112,10 +113,27 @@ Reduction plan(Call& call, Shape shape, const std::optional<Integers>& axes, boo
   return reduction;
 }
 
+/// Where `axis` lay before a transposition moved it, if moving it back makes `x` row-major.
+std::optional<std::pair<Tensor, int>> untransposed(const Tensor& x, int axis) {
+  Tensor view = x;
+  view.shape.sizes.erase_at(axis);
+  view.strides.erase_at(axis);
+  int place = 0;
+  while (place < view.shape.listed() && view.strides[place].number() > x.strides[axis].number())
+    ++place;
+  view.shape.sizes.insert_at(place, x.shape[axis]);
+  view.strides.insert_at(place, x.strides[axis]);
+  if (view.is_contiguous() != Truth::Yes) return std::nullopt;
+  return std::pair(view, place);
+}
+
 /// A row-major copy or view of `x` in which the reduced axes are adjacent.
 std::pair<Tensor, AroundAxis> gather_axes(Call& call, const Tensor& x, const Integers& positions,
                                           DType dtype) {
   const auto count = static_cast<int>(positions.size());
+  if (count == 1 && !x.strides.empty())
+    if (const auto found = untransposed(x, static_cast<int>(positions[0])))
+      return {packed(call, found->first, dtype), AroundAxis(found->first.shape, found->second)};
   if (count == 0 || positions.back() - positions[0] + 1 == count)
     return {packed(call, x, dtype), AroundAxis(x.shape, count == 0 ? 0 : positions[0], count)};
   Integers order;
@@ -265,9 +283,18 @@ Tensor mean(Call& call, const Tensor& x, const Reduction& reduction) {
 
 template <typename T>
 void find_extremes(const Tensor& x, const AroundAxis& axes, bool largest, std::int64_t* out) {
+  [[maybe_unused]] constexpr std::int64_t kLeastVectorSearch = 128;
   const auto search = [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t i = begin; i < end; ++i) {
       const T* line = x.data<T>() + i / axes.inner * axes.length * axes.inner + i % axes.inner;
+      if constexpr (std::is_floating_point_v<T>) {
+        if (axes.inner == 1 && axes.length >= kLeastVectorSearch) {
+          const kernels::Loops<T>& loops = kernels::loops<T>();
+          const T extreme = loops.fold(largest ? Map::Maximum : Map::Minimum, line, axes.length);
+          out[i] = loops.find(line, axes.length, extreme);
+          continue;
+        }
+      }
       T best = line[0];
       out[i] = 0;
       // The first NaN wins.
@@ -324,6 +351,16 @@ Tensor reduce_op(Call& call, const std::string& name, const Tensor& x, const Dat
   return apply_reduction(call, name, call.shaped(x.shape, x.dtype, {&x}), {shape});
 }
 
+/// The running sums of contiguous lines, where `fold_rows` would make a call for each element.
+template <typename T>
+void add_up_lines(const Tensor& x, const AroundAxis& axes, const Tensor& out) {
+  parallel_for(axes.outer, grain_for(axes.length), [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t first = begin * axes.length; first < end * axes.length; first += axes.length)
+      std::partial_sum(x.data<T>() + first, x.data<T>() + first + axes.length,
+                       out.data<T>() + first);
+  });
+}
+
 Tensor cumulative(Call& call, const std::string& name, const Tensor& x, std::int64_t axis) {
   const Fold* fold = find_fold(name);
   const Function& function = binary_function(fold != nullptr ? fold->function : name);
@@ -338,8 +375,16 @@ Tensor cumulative(Call& call, const std::string& name, const Tensor& x, std::int
   if (bound.working_dtype() == DType::Unknown || !call.allocate(out, {&x})) return out;
   if (shape.element_count().is(0)) return out;
   const Tensor totals = workspace_for(call, out, bound.working_dtype());
-  fold_rows(bound, packed(call, dtype == DType::Bool ? packed(call, x, dtype) : x, totals.dtype),
-            AroundAxis(shape, position), totals, true);
+  const Tensor values =
+      packed(call, dtype == DType::Bool ? packed(call, x, dtype) : x, totals.dtype);
+  const AroundAxis axes(shape, position);
+  if (function.name == "add" && axes.inner == 1 && !is_complex(dtype)) {
+    (totals.dtype == DType::Float32   ? add_up_lines<float>
+     : totals.dtype == DType::Float64 ? add_up_lines<double>
+                                      : add_up_lines<std::uint64_t>)(values, axes, totals);
+  } else {
+    fold_rows(bound, values, axes, totals, true);
+  }
   deliver(totals, out);
   return out;
 }

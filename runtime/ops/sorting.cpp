@@ -10,6 +10,7 @@
 
 #include "runtime/algorithms/ordering.hpp"
 #include "runtime/kernels/around_axis.hpp"
+#include "runtime/kernels/parallel.hpp"
 #include "runtime/literal.hpp"
 #include "runtime/op.hpp"
 #include "runtime/ops/basic.hpp"
@@ -42,16 +43,19 @@ Positions sorted_positions(Call& call, const Tensor& x, const AroundAxis& axes, 
   if (positions.empty()) return positions;
   const std::vector<std::uint64_t> keys = algorithms::order_keys(call, {&x}, x.dtype);
   const std::uint64_t flip = descending ? UINT64_MAX : 0;
-  std::vector<SortEntry> line(axes.length);
-  for (std::int64_t outer = 0; outer < axes.outer; ++outer) {
-    for (std::int64_t inner = 0; inner < axes.inner; ++inner) {
+  const auto sort_lines = [&](std::int64_t begin, std::int64_t end) {
+    std::vector<SortEntry> line(axes.length);
+    for (; begin < end; ++begin) {
+      const std::int64_t outer = begin / axes.inner;
+      const std::int64_t inner = begin % axes.inner;
       for (std::int64_t i = 0; i < axes.length; ++i)
         line[i] = {keys[(outer * axes.length + i) * axes.inner + inner] ^ flip, i};
       algorithms::sort_entries(line);
       for (std::int64_t i = 0; i < kept; ++i)
         positions[(outer * kept + i) * axes.inner + inner] = line[i].index;
     }
-  }
+  };
+  kernels::parallel_for(axes.outer * axes.inner, kernels::grain_for(8 * axes.length), sort_lines);
   return positions;
 }
 

@@ -54,6 +54,8 @@ constexpr Reference kReferences[] = {
     {Map::Log, [](double a, double) { return std::log(a); }},
     {Map::Tanh, [](double a, double) { return std::tanh(a); }},
     {Map::Sigmoid, [](double a, double) { return 1 / (1 + std::exp(-a)); }},
+    {Map::Sin, [](double a, double) { return std::sin(a); }},
+    {Map::Cos, [](double a, double) { return std::cos(a); }},
     {Map::Add, [](double a, double b) { return a + b; }},
     {Map::Subtract, [](double a, double b) { return a - b; }},
     {Map::Multiply, [](double a, double b) { return a * b; }},
@@ -99,7 +101,9 @@ TEST_CASE_TEMPLATE("folds are accurate and pass NaN on", T, float, double) {
     values[1] = -INFINITY;
     values[2] = INFINITY;
     CHECK(fold(Map::Maximum, values.data(), kCount) == INFINITY);
+    CHECK(build->loops<T>().find(values.data(), kCount, values.back()) == kCount - 1);
     values[kCount / 2] = NAN;
+    CHECK(build->loops<T>().find(values.data(), kCount, values.back()) == kCount / 2);
     CHECK(std::isnan(fold(Map::Maximum, values.data(), kCount)));
   }
 }
