@@ -63,7 +63,8 @@ class Investigator final : public Provenance {
 
 bool can_be_traced(const Diagnostic& diagnostic) {
   return diagnostic.severity == Severity::Error &&
-         (!diagnostic.cause.empty() || !diagnostic.operands.empty());
+         (!diagnostic.cause.empty() || !diagnostic.operands.empty() ||
+          diagnostic.message.starts_with("TypeError"));
 }
 
 std::string message_for(const Candidate& edit, const Outcome& outcome,
@@ -98,10 +99,11 @@ std::vector<Hint> try_candidates(const Finding& finding, hints::Trials& trials,
   for (const Candidate& edit : finding.candidates) {
     if (offered.size() == kMostHints || trials.work() >= limit || is_interrupted(options)) break;
     const bool has_clean = best == Outcome::Grade::Clean;
-    if (has_clean && (edit.is_last_resort || std::ranges::count(ideas, edit.idea) > 0)) continue;
+    if (has_clean && (edit.rank != hints::Rank::Always || std::ranges::count(ideas, edit.idea) > 0))
+      continue;
     const Outcome outcome = trials.run(finding.target, edit);
     const bool is_clean = outcome.grade == Outcome::Grade::Clean;
-    if (!is_clean && (outcome.grade >= best || edit.is_last_resort)) continue;
+    if (!is_clean && (outcome.grade >= best || edit.rank == hints::Rank::LastResort)) continue;
     if (!has_clean) offered.clear();
     best = outcome.grade;
     if (is_clean && !edit.idea.empty()) ideas.push_back(edit.idea);

@@ -6,6 +6,7 @@
 #include "analyzer/inspection/layers.hpp"
 #include "analyzer/inspection/operation_view.hpp"
 #include "analyzer/inspection/source_tree.hpp"
+#include "analyzer/origins/provenance.hpp"
 #include "interpreter/values/tensor_object.hpp"
 
 namespace tsensor {
@@ -96,11 +97,9 @@ void ShapeRecorder::find_clashing_axes(const Failure& failure) {
       OperandList(failure.place, failure.operands).tensors(true);
   const Node* taken = nullptr;
   for (const Size size : {failure.clash->first, failure.clash->second}) {
-    const auto is_it = [&](Size s) { return s.identical(size) && s.origin() == size.origin(); };
     for (const TensorUse& operand : operands) {
       const Shape& shape = operand.tensor->shape;
-      int axis = shape.listed() - 1;
-      while (axis >= 0 && !is_it(shape[axis])) --axis;
+      const int axis = axis_holding(shape, size);
       if (axis < 0 || operand.node == taken) continue;
       records_[operand.node].clashing_axes.push_back(axis + (shape.is_open() ? 1 : 0));
       taken = operand.node;

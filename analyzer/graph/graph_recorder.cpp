@@ -64,11 +64,6 @@ std::string written(const Datum& datum) {
   }
 }
 
-void gather_tensors(const Datum& datum, std::vector<std::shared_ptr<const Tensor>>& found) {
-  if (datum.is(Kind::Tensor)) found.push_back(datum.tensor);
-  for (const Datum& item : datum.items) gather_tensors(item, found);
-}
-
 std::optional<Tensor> scalar_for(const Datum& datum) {
   const DType dtype = datum.is(Kind::Bool)                                    ? DType::Bool
                       : datum.is(Kind::Int)                                   ? DType::Int64
@@ -141,10 +136,8 @@ void GraphRecorder::on_primitive(const Primitive& primitive) {
 
   const std::span<const Datum> arguments =
       primitive.arguments.subspan(is_among(primitive.name, kFamilies) ? 1 : 0);
-  std::vector<std::shared_ptr<const Tensor>> inputs;
-  for (const Datum& argument : arguments) gather_tensors(argument, inputs);
-  std::vector<std::shared_ptr<const Tensor>> results;
-  gather_tensors(primitive.result, results);
+  const auto inputs = tensors_in(arguments);
+  auto results = tensors_in({&primitive.result, 1});
   const bool writes = is_among(primitive.name, "store write_back") && !inputs.empty();
   if (writes) results = {inputs.front()};
   if (results.empty()) return;
@@ -187,8 +180,7 @@ void GraphRecorder::read_argument(Place place, const Datum& argument, bool is_op
         add(place, {.op = "constant", .attributes = {written(argument)}}, *scalar));
     return;
   }
-  std::vector<std::shared_ptr<const Tensor>> tensors;
-  gather_tensors(argument, tensors);
+  const auto tensors = tensors_in({&argument, 1});
   for (const auto& tensor : tensors) node.inputs.push_back(node_of(place, tensor));
   const bool is_all_tensors = !tensors.empty() && tensors.size() >= argument.items.size();
   if (!is_all_tensors) node.attributes.push_back(written(argument));
@@ -198,8 +190,7 @@ void GraphRecorder::enter_scope(const Primitive& primitive) {
   const Datum& detail = primitive.arguments[1];
   const bool resets = (detail.items.empty() ? detail : detail.items.front()).is(Kind::None);
   Scope scope{primitive.arguments[0].text, detail.text, {}, resets};
-  std::vector<std::shared_ptr<const Tensor>> tensors;
-  gather_tensors(detail, tensors);
+  const auto tensors = tensors_in({&detail, 1});
   for (const auto& tensor : tensors) scope.nodes.push_back(node_of(primitive.place, tensor));
   scopes_.push_back(std::move(scope));
 }

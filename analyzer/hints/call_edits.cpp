@@ -3,15 +3,15 @@
 
 #include "analyzer/hints/candidates.hpp"
 #include "analyzer/inspection/source_tree.hpp"
+#include "analyzer/origins/definitions.hpp"
 #include "analyzer/origins/notes.hpp"
 #include "runtime/call.hpp"
 
 namespace tsensor::hints {
 namespace {
 
-/// How far back among the operations behind an operand an edit is looked for.
-constexpr std::size_t kNearOperations = 6;
 constexpr std::size_t kMostCallsPerSwitch = 2;
+constexpr std::size_t kMostArgumentsMapped = 4;
 
 /// An op that is often written for another.
 struct Confusion {
@@ -62,64 +62,6 @@ constexpr Switch kSwitches[] = {
     {"pad_sequence pad_packed_sequence", "batch_first", "True"},
 };
 
-/// The same, for a layer or function whose result is off by a border.
-constexpr Switch kBorderSwitches[] = {
-    {"Conv1d Conv2d Conv3d conv1d conv2d conv3d", "padding", "\"same\""},
-    {"Conv1d Conv2d Conv3d conv1d conv2d conv3d", "padding", "1"},
-    {"ConvTranspose1d ConvTranspose2d ConvTranspose3d", "output_padding", "1"},
-    {"MaxPool1d MaxPool2d AvgPool2d max_pool2d avg_pool2d", "ceil_mode", "True"},
-    {"diff", "prepend", "0"},
-};
-
-std::vector<const Derivation*> near_operations(const Proposals& proposals) {
-  std::vector<const Derivation*> found;
-  for (const TensorUse& operand : proposals.tensors) {
-    const Lineage& lineage = proposals.provenance.lineage_of(operand.tensor);
-    for (const auto& step : lineage | std::views::take(kNearOperations))
-      found.push_back(step.get());
-  }
-  return found;
-}
-
-/// Each size of the clash, paired with the other.
-std::vector<std::pair<Size, Size>> clashing_sides(const Proposals& proposals) {
-  const auto& clash = proposals.failure.clash;
-  if (!clash || !clash->first.known() || !clash->second.known()) return {};
-  return {*clash, {clash->second, clash->first}};
-}
-
-/// `size` as someone would write it: as the axes that were flattened, if it came about that way.
-std::string spelled(const Proposals& proposals, Size size) {
-  const Origin* origin = proposals.provenance.origin_of(size);
-  std::string product;
-  if (origin != nullptr && origin->input) {
-    for (const Size factor : merged_axes(*origin->input, size)) {
-      if (!factor.is(1)) product += (product.empty() ? "" : " * ") + factor.to_string();
-    }
-  }
-  return product.empty() ? size.to_string() : product;
-}
-
-const Node& value_of(const Node& argument) {
-  return argument.kind == NodeKind::Keyword ? argument[0] : argument;
-}
-
-/// Proposes `wanted` for each argument of `call` that was `given`.
-void propose_argument(Proposals& proposals, Place call, Size given, Size wanted) {
-  if (call.node == nullptr || call.node->kind != NodeKind::Call) return;
-  for (const Node* argument : call.node->children.subspan(1)) {
-    const Node& node = value_of(*argument);
-    const std::span<const Size> values = proposals.provenance.integers_at(&node);
-    if (std::ranges::none_of(values, [&](Size value) { return value.identical(given); })) continue;
-    const bool is_name = node.kind == NodeKind::Variable || node.kind == NodeKind::Attribute;
-    // Both directions of a recurrent layer, or two tensors joined.
-    const bool is_double = is_name && equal(wanted, given * 2) == Truth::Yes;
-    proposals.replace(call, node,
-                      is_double ? fmt::format("2 * {}", call.file->text_of(node.span))
-                                : spelled(proposals, wanted), "layer");
-  }
-}
-
 void propose_operator(Proposals& proposals) {
   const Place place = proposals.failure.place;
   const Node& node = *place.node;
@@ -128,9 +70,23 @@ void propose_operator(Proposals& proposals) {
                       fmt::format("{0} = {0} {1} {2}", proposals.text_of(node[0]),
                                   spelling_of(node.op), proposals.atom_of(node[1])));
   }
+  const bool is_store = node.kind == NodeKind::Assign && node[1].kind == NodeKind::Subscript;
+  if (is_store && !proposals.tensors.empty() &&
+      proposals.tensors[0].tensor->library == Library::Jax) {
+    proposals.replace(place, node,
+                      fmt::format("{0} = {0}.at[{1}].set({2})", proposals.text_of(node[1][0]),
+                                  proposals.text_of(node[1][1]), proposals.text_of(node[0])));
+  }
   if (node.kind != NodeKind::Binary) return;
   if (node.op == Operator::Multiply) proposals.add(place, node.mark, "@");
   if (node.op == Operator::MatMul && proposals.has_code(kProductCodes)) {
+    const auto& sides = proposals.tensors;
+    if (sides.size() == 2 && sides[0].tensor->shape.listed() == 1 &&
+        sides[1].tensor->shape.listed() == 1 && sides[0].tensor->library == Library::NumPy) {
+      proposals.replace(
+          place, node,
+          fmt::format("{}[:, None] * {}", proposals.atom_of(node[0]), proposals.atom_of(node[1])));
+    }
     proposals.swap(place, node[0], node[1]);
   }
 }
@@ -181,14 +137,13 @@ void propose_other_ops(Proposals& proposals) {
     if (!is_among(called_name(node), confusion.written) || !proposals.has_code(confusion.codes)) {
       continue;
     }
-    proposals.add(place, node[0].kind == NodeKind::Attribute ? node[0].mark : node[0].span,
-                  std::string(confusion.meant), "op");
+    proposals.rename(place, confusion.meant);
   }
 }
 
 void propose_keywords(Proposals& proposals) {
   if (is_about_dtypes(proposals.failure)) return;
-  const std::vector<const Derivation*> operations = near_operations(proposals);
+  const std::vector<const Derivation*> operations = proposals.near_operations();
   for (const Derivation* step : operations) {
     if (step->axis == nullptr || !is_among(step->name, kReductions)) continue;
     const Node& call = *step->place.node;
@@ -207,19 +162,36 @@ void propose_keywords(Proposals& proposals) {
       proposals.set_keyword(call, each.keyword, each.value);
     }
   }
-  for (const auto& [given, wanted] : clashing_sides(proposals)) {
-    const Origin* origin = proposals.provenance.origin_of(given);
-    if (origin == nullptr || less(given, wanted) != Truth::Yes) continue;
-    const auto made = std::ranges::find_if(
-        operations, [&](const Derivation* step) { return step->place.node == origin->place.node; });
-    const bool is_layer = made != operations.end() && (*made)->built_at.node != nullptr;
-    const Place call = is_layer ? (*made)->built_at : origin->place;
-    const std::string_view name = called_name(*call.node);
-    if (name == "irfft") proposals.set_keyword(call, "n", wanted.to_string());
-    for (const Switch& each : kBorderSwitches) {
-      if (is_among(name, each.callees)) proposals.set_keyword(call, each.keyword, each.value);
+}
+
+void propose_transformations(Proposals& proposals) {
+  const Place place = proposals.failure.place;
+  if (place.node->kind != NodeKind::Call) return;
+  const std::size_t count = place.node->children.size() - 1;
+  const Place wrapper = definition_of({place.file, place.node->children[0]});
+  visit_nodes(*wrapper.node, [&](const Node& node) {
+    const Place call{place.file, &node};
+    if (called_name(node) == "vmap" && count > 1 && node.children.size() < 4) {
+      // The arguments that all samples share usually come first, or else last.
+      for (std::size_t shared = 0; shared < std::min(count, kMostArgumentsMapped); ++shared) {
+        std::string axes;
+        for (std::size_t i = 0; i < count; ++i)
+          axes += std::string(i == 0 ? "" : ", ") + (i == shared ? "None" : "0");
+        if (node.children.size() == 2 || node[2].kind == NodeKind::Keyword) {
+          proposals.set_keyword(call, "in_axes", "(" + axes + ")");
+        } else {
+          proposals.replace(call, node[2], "(" + axes + ")", "in_axes");
+        }
+      }
     }
-  }
+    if (!is_among(called_name(node), "grad value_and_grad") || is_about_dtypes(proposals.failure))
+      return;
+    proposals.set_keyword(call, "has_aux", "True");
+    for (const auto& [name, result] : functions_behind(proposals.failure, proposals.provenance)) {
+      if (result.node->kind == NodeKind::Tuple) continue;
+      proposals.replace(result, *result.node, atom_at(result) + ".mean()");
+    }
+  });
 }
 
 void propose_other_axis(Proposals& proposals) {
@@ -244,7 +216,7 @@ void propose_other_axis(Proposals& proposals) {
       proposals.set_keyword(place, is_torch ? "dim" : "axis", std::to_string(other));
     }
   }
-  for (const Derivation* step : near_operations(proposals)) {
+  for (const Derivation* step : proposals.near_operations()) {
     if (step->axis == nullptr) continue;
     const bool reduces = is_among(step->name, kReductions);
     if (reduces || is_among(step->name, "cat concat concatenate stack unsqueeze expand_dims")) {
@@ -256,7 +228,8 @@ void propose_other_axis(Proposals& proposals) {
 void propose_subscripts(Proposals& proposals) {
   const Place place = proposals.failure.place;
   const Node& call = *place.node;
-  if (called_name(call) != "einsum" || call.children.size() < 3 || call[1].kind != NodeKind::Text) return;
+  if (called_name(call) != "einsum" || call.children.size() < 3 || call[1].kind != NodeKind::Text)
+    return;
   const std::string equation = proposals.text_of(call[1]);
   const std::size_t arrow = std::min(equation.find("->"), equation.size());
   const auto is_label = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
@@ -269,79 +242,12 @@ void propose_subscripts(Proposals& proposals) {
     for (const std::size_t kept : {at, at + 1}) {
       const std::size_t found = equation.find(equation[kept], arrow);
       const std::size_t other = kept == at ? found + 1 : found - 1;
-      if (found == equation.npos || other >= equation.size() || !is_label(equation[other])) continue;
+      if (found == equation.npos || other >= equation.size() || !is_label(equation[other]))
+        continue;
       std::string both = swapped;
       std::swap(both[found], both[other]);
       proposals.replace(place, call[1], both, "subscripts");
     }
-  }
-}
-
-void propose_layer_sizes(Proposals& proposals) {
-  if (const Instance* layer = failing_layer(proposals.failure)) {
-    const Place built = layer->built_at;
-    const auto arguments = built.node->children;
-    const auto is_size = [&](std::size_t index) {
-      return index < arguments.size() &&
-             !proposals.provenance.integers_at(arguments[index]).empty();
-    };
-    if (built.node->kind == NodeKind::Call && is_size(1) && is_size(2)) {
-      proposals.swap(built, *arguments[1], *arguments[2], "layer");
-    }
-    for (const auto& [given, wanted] : clashing_sides(proposals)) {
-      propose_argument(proposals, built, given, wanted);
-    }
-  }
-  for (const auto& [given, wanted] : clashing_sides(proposals)) {
-    for (const Derivation* step : near_operations(proposals)) {
-      if (holds(step->shape, given)) propose_argument(proposals, step->built_at, given, wanted);
-    }
-  }
-}
-
-void propose_reshape_sizes(Proposals& proposals) {
-  const auto sizes_of = [](const Node& call) {
-    const Node* last = call.children.back();
-    const bool is_packed = last->kind == NodeKind::Tuple || last->kind == NodeKind::List;
-    return is_packed ? last->children : call.children.subspan(1);
-  };
-  const auto is_inferred = [](const Node* size) { return size->op == Operator::Negate; };
-  const Place place = proposals.failure.place;
-  if (proposals.has_code("reshape-mismatch") &&
-      is_among(called_name(*place.node), "view reshape") && !proposals.tensors.empty()) {
-    const auto sizes = sizes_of(*place.node);
-    const Shape& shape = proposals.tensors.front().tensor->shape;
-    if (sizes.size() == 2 && is_inferred(sizes[0]) && shape.is_concrete() && shape.listed() > 2) {
-      std::string product = shape[1].to_string();
-      for (int axis = 2; axis < shape.listed(); ++axis) product += " * " + shape[axis].to_string();
-      proposals.replace(place, *sizes[1], product, "size");
-    }
-    // A size that the input has already is the least likely to be the wrong one.
-    for (const bool is_new : {true, false}) {
-      for (const Node* size : sizes) {
-        const std::span<const Size> values = proposals.provenance.integers_at(size);
-        const auto is_given = [&](Size own) { return own.identical(values.back()); };
-        if (values.empty() || std::ranges::any_of(shape.sizes, is_given) == is_new) continue;
-        proposals.replace(place, *size, "-1", "size");
-      }
-    }
-  }
-}
-
-void propose_literal_sizes(Proposals& proposals) {
-  for (const auto& [given, wanted] : clashing_sides(proposals)) {
-    const Origin* origin = proposals.provenance.origin_of(given);
-    if (origin == nullptr || origin->input || origin->place.node->kind != NodeKind::Int) continue;
-    // The sizes of the data are given; those of models and buffers are the program's to choose.
-    const Node* call = enclosing_call(origin->place);
-    const std::string_view name = call != nullptr ? called_name(*call) : "";
-    const bool is_class = !name.empty() && name[0] >= 'A' && name[0] <= 'Z';
-    const Code* function = function_of(origin->place);
-    const bool is_in_constructor = function != nullptr && function->name == std::string_view("__init__");
-    if (call == nullptr || !(is_class || is_in_constructor || is_among(name, "zeros ones empty eye"))) {
-      continue;
-    }
-    proposals.replace({origin->place.file, call}, *origin->place.node, spelled(proposals, wanted), "number");
   }
 }
 

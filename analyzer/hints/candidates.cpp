@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "analyzer/inspection/source_tree.hpp"
 #include "analyzer/origins/notes.hpp"
@@ -11,6 +12,8 @@ namespace tsensor::hints {
 namespace {
 
 constexpr std::size_t kMostOperandsEdited = 4;
+/// How far back among the operations behind an operand an edit is looked for.
+constexpr std::size_t kNearOperations = 8;
 
 std::vector<TensorUse> editable_tensors(const Failure& failure) {
   std::vector<TensorUse> tensors = OperandList(failure.place, failure.operands).tensors(true);
@@ -44,8 +47,8 @@ void Proposals::add(Place around, Span span, std::string text, std::string idea)
   if (is_known) return;
   const std::string shown = fmt::format("{}{}{}", file.text_of({whole.begin, span.begin}), text,
                                         file.text_of({span.end, whole.end}));
-  candidates.push_back({Location::of(file, span), std::move(text), on_one_line(shown),
-                        is_last_resort, std::move(idea)});
+  candidates.push_back(
+      {Location::of(file, span), std::move(text), on_one_line(shown), rank, std::move(idea)});
 }
 
 void Proposals::set_keyword(Place call, std::string_view keyword, std::string_view value) {
@@ -69,21 +72,52 @@ void Proposals::swap(Place around, const Node& first, const Node& second, std::s
   const std::string_view between = file.text_of({first.span.end, second.span.begin});
   if (between.find_first_of("()") != between.npos) return;
   add(around, {first.span.begin, second.span.end},
-      fmt::format("{}{}{}", file.text_of(second.span), between, file.text_of(first.span)), std::move(idea));
+      fmt::format("{}{}{}", file.text_of(second.span), between, file.text_of(first.span)),
+      std::move(idea));
+}
+
+void Proposals::rename(Place call, std::string_view name) {
+  const Node& callee = (*call.node)[0];
+  add(call, callee.kind == NodeKind::Attribute ? callee.mark : callee.span, std::string(name),
+      "op");
+}
+
+std::vector<const Derivation*> Proposals::near_operations() const {
+  std::vector<const Derivation*> found;
+  for (const TensorUse& operand : tensors) {
+    for (const auto& step :
+         provenance.lineage_of(operand.tensor) | std::views::take(kNearOperations)) {
+      found.push_back(step.get());
+    }
+  }
+  return found;
+}
+
+std::vector<std::pair<Size, Size>> Proposals::clashing_sides() const {
+  const auto& clash = failure.clash;
+  if (!clash || !clash->first.known() || !clash->second.known()) return {};
+  return {*clash, {clash->second, clash->first}};
 }
 
 bool Proposals::has_code(std::string_view codes) const { return is_among(failure.code, codes); }
 
 std::string Proposals::atom_of(const Node& node) const {
-  const bool is_atom = node.kind == NodeKind::Variable || node.kind == NodeKind::Attribute ||
-                       node.kind == NodeKind::Subscript || node.kind == NodeKind::Call;
-  return is_atom ? text_of(node) : "(" + text_of(node) + ")";
+  return atom_at({failure.place.file, &node});
+}
+
+std::string atom_at(Place place) {
+  const NodeKind kind = place.node->kind;
+  const bool is_atom = kind == NodeKind::Variable || kind == NodeKind::Attribute ||
+                       kind == NodeKind::Subscript || kind == NodeKind::Call;
+  return is_atom ? std::string(place.text()) : fmt::format("({})", place.text());
 }
 
 std::vector<Candidate> propose(const Failure& failure, const Provenance& provenance) {
   Proposals proposals(failure, provenance);
   if (!proposals.has_code("assertion-failed contract-violation limit-exceeded singular-matrix")) {
+    propose_definitions(proposals);
     propose_casts(proposals);
+    propose_transformations(proposals);
     propose_keywords(proposals);
     propose_other_ops(proposals);
   }
@@ -95,11 +129,19 @@ std::vector<Candidate> propose(const Failure& failure, const Provenance& provena
           "index-out-of-range");
   if (is_about_shapes) {
     propose_reshape_sizes(proposals);
+    propose_earlier_ops(proposals);
+    propose_borders(proposals);
+    // Where a tensor of lower rank is broadcast, the axes that it lacks are the usual trouble.
+    const bool lacks_axes = proposals.has_code("broadcast-mismatch");
+    if (lacks_axes) propose_axes(proposals);
     propose_transposes(proposals);
-    propose_axes(proposals);
+    if (!lacks_axes) propose_axes(proposals);
     propose_subscripts(proposals);
+    propose_spreads(proposals);
+    proposals.rank = Rank::Fallback;
+    propose_buffer_sizes(proposals);
     propose_layer_sizes(proposals);
-    proposals.is_last_resort = true;
+    proposals.rank = Rank::LastResort;
     propose_other_axis(proposals);
     propose_literal_sizes(proposals);
     propose_trims(proposals);

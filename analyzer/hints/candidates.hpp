@@ -10,14 +10,22 @@
 /// Proposes edits that might mend a failure. Nothing here decides whether one does.
 namespace tsensor::hints {
 
+/// When a candidate is worth a trial.
+enum class Rank : std::uint8_t {
+  Always,
+  /// Only while nothing leaves the program clean: it changes what the program computes.
+  Fallback,
+  /// The same, and it makes nearly anything fit, so it counts only if it leaves the program clean.
+  LastResort,
+};
+
 /// The text at `location` becomes `replacement`.
 struct Candidate {
   Location location;
   std::string replacement;
   /// The expression around the edit as it would then read.
   std::string shown;
-  /// It makes nearly anything fit, so it is tried only when nothing else does.
-  bool is_last_resort = false;
+  Rank rank = Rank::Always;
   /// Of the candidates that share an idea, only the first that fits is offered.
   std::string idea;
 };
@@ -36,12 +44,18 @@ class Proposals {
   void set_keyword(Place call, std::string_view keyword, std::string_view value);
   void swap(Place around, const Node& first, const Node& second, std::string idea = {});
 
+  /// Proposes another name for what `call` calls.
+  void rename(Place call, std::string_view name);
+
+  /// The last few operations behind each operand.
+  std::vector<const Derivation*> near_operations() const;
+  /// Each size of the clash, paired with the other.
+  std::vector<std::pair<Size, Size>> clashing_sides() const;
   bool has_code(std::string_view codes) const;
   /// The text of a node of the failing expression.
   std::string text_of(const Node& node) const {
     return std::string(failure.place.file->text_of(node.span));
   }
-  /// The same, in parentheses unless a dot or a bracket can follow it as it is.
   std::string atom_of(const Node& node) const;
 
   const Failure& failure;
@@ -49,9 +63,12 @@ class Proposals {
   const OperandList operands;
   const std::vector<TensorUse> tensors;
   /// Marks what is added from now on.
-  bool is_last_resort = false;
+  Rank rank = Rank::Always;
   std::vector<Candidate> candidates;
 };
+
+/// An expression's text, in parentheses unless a dot or a bracket can follow it as it is.
+std::string atom_at(Place place);
 
 /// Call it while the failure is being reported.
 std::vector<Candidate> propose(const Failure& failure, const Provenance& provenance);
@@ -60,6 +77,7 @@ std::vector<Candidate> propose(const Failure& failure, const Provenance& provena
 void propose_casts(Proposals& proposals);
 void propose_transposes(Proposals& proposals);
 void propose_axes(Proposals& proposals);
+void propose_spreads(Proposals& proposals);
 void propose_trims(Proposals& proposals);
 
 // call_edits.cpp
@@ -67,6 +85,15 @@ void propose_other_ops(Proposals& proposals);
 void propose_keywords(Proposals& proposals);
 void propose_other_axis(Proposals& proposals);
 void propose_subscripts(Proposals& proposals);
+void propose_transformations(Proposals& proposals);
+
+// upstream_edits.cpp
+void propose_earlier_ops(Proposals& proposals);
+void propose_borders(Proposals& proposals);
+void propose_definitions(Proposals& proposals);
+
+// size_edits.cpp
+void propose_buffer_sizes(Proposals& proposals);
 void propose_layer_sizes(Proposals& proposals);
 void propose_reshape_sizes(Proposals& proposals);
 void propose_literal_sizes(Proposals& proposals);

@@ -182,6 +182,10 @@ void propose_casts(Proposals& proposals) {
       if (other.tensor->device == operand.tensor->device) continue;
       rewriter.offer_suffix(fmt::format(".to({}.device)", proposals.atom_of(*other.node)), "move");
     }
+    if (proposals.has_code("device-mismatch") && proposals.tensors.size() == 1 &&
+        operand.tensor->device == Device::Cpu) {
+      rewriter.offer_suffix(".cuda()", "move");
+    }
     if (!is_about_dtypes(proposals.failure)) continue;
     const DType own = operand.tensor->dtype;
     const Library library = operand.tensor->library;
@@ -197,8 +201,11 @@ void propose_casts(Proposals& proposals) {
          {is_numpy_like ? DType::Float64 : DType::Float32,
           library == Library::TensorFlow ? DType::Int32 : DType::Int64, DType::Bool}) {
       const bool is_mask = proposals.failure.message.find("bool") != std::string::npos;
+      // A cast that loses fractions is only for what is refused for having them.
+      proposals.rank = is_float(own) && !is_float(dtype) ? Rank::Fallback : Rank::Always;
       if (dtype != own && (dtype != DType::Bool || is_mask)) rewriter.cast(dtype);
     }
+    proposals.rank = Rank::Always;
   }
 }
 
@@ -250,6 +257,45 @@ void propose_axes(Proposals& proposals) {
     if (is_loss &&
         std::ranges::any_of(proposals.provenance.lineage_of(operand.tensor), is_one_hot)) {
       rewriter.take_classes();
+    }
+  }
+}
+
+void propose_spreads(Proposals& proposals) {
+  if (proposals.tensors.size() != 2) return;
+  const std::string_view called = called_name(*proposals.failure.place.node);
+  for (const auto& [given, wanted] : proposals.clashing_sides()) {
+    for (const int side : {0, 1}) {
+      const TensorUse& own = proposals.tensors[side];
+      const TensorUse& other = proposals.tensors[1 - side];
+      const int axis = axis_holding(own.tensor->shape, given);
+      const int theirs = axis_holding(other.tensor->shape, wanted);
+      if (axis < 0 || theirs < 0 || is_subject(proposals, own) ||
+          other.node->kind != NodeKind::Variable)
+        continue;
+      const std::string other_name = proposals.text_of(*other.node);
+      if (given.is(1) && own.tensor->library == Library::Torch && is_among(called, "cat concat")) {
+        // Joining does not broadcast.
+        std::string sizes;
+        for (int i = 0; i < std::min(own.tensor->shape.listed(), other.tensor->shape.listed());
+             ++i) {
+          const std::optional<Operand> joined = proposals.operands.axis();
+          const std::int64_t along = joined ? joined->value.known_integer().value_or(0) : 0;
+          const bool spreads =
+              own.tensor->shape[i].is(1) && i != along && i != along + own.tensor->shape.listed();
+          sizes +=
+              (i == 0 ? "" : ", ") + (spreads ? fmt::format("{}.size({})", other_name, i) : "-1");
+        }
+        Rewriter(proposals, own).offer_suffix(".expand(" + sizes + ")", "expand");
+      } else if (own.node->kind == NodeKind::Attribute && less(wanted, given) == Truth::Yes &&
+                 axis + 1 < own.tensor->shape.listed() &&
+                 proposals.has_code("broadcast-mismatch")) {
+        // A model's table of positions, or its mask, is made for the longest input.
+        std::string index;
+        for (int i = 0; i < axis; ++i) index += ":, ";
+        Rewriter(proposals, own)
+            .offer_suffix(fmt::format("[{}:{}.shape[{}]]", index, other_name, theirs), "trim");
+      }
     }
   }
 }

@@ -44,11 +44,15 @@ class Referee final : public Inspector {
     const Span span = original(path, place.node->span);
     if (!is_target(path, span)) return;
     // An edit that leads to an unknown result has only blinded the checker.
-    if (contains(span, target_.expression) && !value.is_unknown()) has_passed_ = true;
+    const bool is_whole = contains(span, target_.expression) ||
+                          (same_span(target_.expression, target_.statement.span) &&
+                           span.end == target_.expression.end && is_rewritten());
+    if (is_whole && !value.is_unknown()) has_passed_ = true;
     const std::uint32_t length = span.end - span.begin;
-    if (length > longest_ && (contains(span, target_.expression))) {
+    if (length >= longest_ && is_whole) {
       longest_ = length;
       gives_ = shapes_text(value);
+      if (gives_ == "()") gives_ = "a scalar";
     }
   }
 
@@ -81,6 +85,9 @@ class Referee final : public Inspector {
     };
     return {moved(span.begin), moved(span.end)};
   }
+
+  /// Whether the edit replaces the whole statement, which then need be no operation itself.
+  bool is_rewritten() const { return same_span(edit_.location.span, target_.statement.span); }
 
   bool is_target(const std::string& path, Span span) const {
     return contains(target_.statement.span, span) && path == target_.statement.file;

@@ -52,6 +52,15 @@ std::vector<std::shared_ptr<const Tensor>> tensors_in(const Value& value) {
   return found;
 }
 
+std::vector<std::shared_ptr<const Tensor>> tensors_in(std::span<const Datum> data) {
+  std::vector<std::shared_ptr<const Tensor>> found;
+  for (const Datum& datum : data) {
+    if (datum.is(Datum::Kind::Tensor)) found.push_back(datum.tensor);
+    for (auto& tensor : tensors_in(datum.items)) found.push_back(std::move(tensor));
+  }
+  return found;
+}
+
 bool is_named_function(const Value& callee) { return !own_name(callee).empty(); }
 
 std::string_view library_name(const Operation& operation) {

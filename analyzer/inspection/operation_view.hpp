@@ -23,6 +23,8 @@ bool is_same_shape(const Shape& left, const Shape& right);
 const Values* sequence_items(const Value& value);
 /// The tensor that `value` is, or those in the lists and tuples that it is made of.
 std::vector<std::shared_ptr<const Tensor>> tensors_in(const Value& value);
+/// The same for what a runtime op takes and gives.
+std::vector<std::shared_ptr<const Tensor>> tensors_in(std::span<const Datum> data);
 /// Whether a callable object stands for a function, as NumPy's ufuncs do, rather than for a layer.
 bool is_named_function(const Value& callee);
 /// The library's own name for the function, layer or property behind an operation, whatever the

@@ -1,11 +1,12 @@
 #include "analyzer/origins/notes.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "analyzer/inspection/operation_view.hpp"
 #include "analyzer/inspection/source_tree.hpp"
+#include "analyzer/origins/definitions.hpp"
 #include "interpreter/values/containers.hpp"
-#include "interpreter/values/functions.hpp"
 #include "runtime/call.hpp"
 
 namespace tsensor {
@@ -13,72 +14,48 @@ namespace {
 
 constexpr std::size_t kMostOperandsTraced = 3;
 constexpr std::size_t kMostNamesValued = 3;
+constexpr std::size_t kMostResizesShown = 5;
+/// People read no further, so the notes that go a step further back are left out beyond this.
+constexpr std::size_t kEnoughNotes = 4;
 
-/// The variable, attribute, parameter or key that the expression at the end of `path` is set as.
-std::string name_given(const SourceFile& file, const NodePath& path) {
-  if (path.size() < 2) return {};
-  const Node* node = path.back();
-  const Node& parent = *path[path.size() - 2];
-  const auto text_of = [&](const Node& target) {
-    const bool is_name = target.kind == NodeKind::Variable || target.kind == NodeKind::Attribute;
-    return is_name ? quoted_source({&file, &target}) : std::string();
-  };
-  if (parent.kind == NodeKind::Assign && parent.children[0] == node) return text_of(parent[1]);
-  if (parent.kind == NodeKind::AnnAssign && parent.children[2] == node) return text_of(parent[0]);
-  if (parent.kind == NodeKind::Keyword) return std::string(parent.name.text());
-  if (parent.kind == NodeKind::Pair && parent[0].kind == NodeKind::Text) {
-    return std::string(parent[0].text);
-  }
-  if (parent.code != nullptr) {
-    const auto& parameters = parent.code->parameters;
-    const auto found = std::ranges::find(parameters, node, &Parameter::default_value);
-    return found != parameters.end() ? std::string(found->name.text()) : std::string();
-  }
-  const Node& outer = *path[path.size() > 2 ? path.size() - 3 : 0];
-  if (parent.kind == NodeKind::Tuple && outer.kind == NodeKind::Assign &&
-      outer.children[0] == &parent && outer[1].kind == NodeKind::Tuple &&
-      outer[1].children.size() == parent.children.size()) {
-    return text_of(outer[1][std::ranges::find(parent.children, node) - parent.children.begin()]);
-  }
-  return {};
-}
-
-/// The call that the expression at the end of `path` is written in, or else its statement.
-const Node* context_of(const NodePath& path) {
-  for (std::size_t i = path.size() - 1; i-- > 0;) {
-    if (path[i]->kind == NodeKind::Call) return path[i];
-    if (is_statement(*path[i])) return path[i]->kind < NodeKind::If ? path[i] : path[i + 1];
-  }
-  return path.back();
-}
-
-/// The last statement above `variable`, in the same function, that sets it.
-Place last_assignment(Place variable) {
-  Place found;
-  if (variable.node->kind != NodeKind::Variable) return found;
-  const Code* function = function_of(variable);
-  const Code& scope = function != nullptr ? *function : variable.file->top();
-  visit_statements(*scope.body, [&](const Node& statement) {
-    const bool is_loop = statement.kind == NodeKind::For;
-    if (!is_loop && statement.kind != NodeKind::Assign) return;
-    if (value_of_statement(statement)->span.end > variable.node->span.begin) return;
-    const Node& target = statement[is_loop ? 0 : 1];
-    const auto is_it = [&](const Node* node) {
-      return node->kind == NodeKind::Variable && node->name == variable.node->name &&
-             node->binding.slot == variable.node->binding.slot;
-    };
-    const bool unpacks = is_loop && target.kind == NodeKind::Tuple;
-    if (is_it(&target) || (unpacks && std::ranges::any_of(target.children, is_it))) {
-      found = {variable.file, &statement};
-    }
+/// The tensor operands, and the tensor behind a shape that is unpacked.
+std::vector<TensorUse> tensors_involved(const Failure& failure, const Provenance& provenance) {
+  std::vector<TensorUse> tensors = OperandList(failure.place, failure.operands).tensors(true);
+  if (failure.code != "unpack-mismatch" || !tensors.empty()) return tensors;
+  visit_nodes(*failure.place.node, [&](const Node& node) {
+    if (node.kind != NodeKind::Attribute || !is_among(node.name.text(), "shape size")) return;
+    if (const auto tensor = provenance.tensor_at(&node[0]))
+      tensors.push_back({&node[0], tensor.get()});
   });
-  return found;
+  return tensors;
+}
+
+/// Whether a step left `size` on the axis where one of its inputs had it.
+bool keeps_in_place(const Derivation& step, Size size) {
+  const int axis = axis_holding(step.shape, size);
+  return std::ranges::any_of(step.inputs, [&](const Shape& input) {
+    return input.listed() == step.shape.listed() && input[axis].identical(size);
+  });
+}
+
+bool keeps_shape(const Derivation& step) {
+  return std::ranges::any_of(step.inputs,
+                             [&](const Shape& input) { return is_same_shape(input, step.shape); });
+}
+
+std::string listed(const std::vector<Shape>& shapes) {
+  std::string text;
+  for (const Shape& shape : shapes) text += (text.empty() ? "" : " and ") + shape.to_string();
+  return text;
 }
 
 class Tracer {
  public:
   Tracer(const Failure& failure, const Provenance& provenance)
-      : failure_(failure), provenance_(provenance), layer_(failing_layer(failure)) {}
+      : failure_(failure),
+        provenance_(provenance),
+        layer_(failing_layer(failure)),
+        tensors_(tensors_involved(failure, provenance)) {}
 
   std::vector<Note> notes() && {
     note_failing_layer();
@@ -86,18 +63,24 @@ class Tracer {
       note_size(failure_.clash->first);
       note_size(failure_.clash->second);
     }
+    note_functions();
     note_operands();
-    for (const Note& note : later_) notes_.push_back(note);
+    for (auto& [place, message] : later_) {
+      if (notes_.size() < kEnoughNotes && !is_noted(place)) add(place, std::move(message));
+    }
     note_open_layer();
     return std::move(notes_);
   }
 
  private:
+  Place here(const Node* node) const { return {failure_.place.file, node}; }
   std::string where(Place place) const { return line_text(place, failure_.place.file->path()); }
+  /// `x.sum(1) on line 3`.
+  std::string cited(Place place) const { return quoted_source(place) + " on " + where(place); }
   void add(Place place, std::string message) {
     if (std::ranges::find(notes_, message, &Note::message) != notes_.end()) return;
     notes_.push_back({std::move(message), Location::of(place)});
-    noted_.push_back(place.node);
+    noted_.push_back(place);
   }
 
   /// What the source calls the layer at `depth` of the failure: `self.body.3`.
@@ -126,7 +109,8 @@ class Tracer {
     if (depth > 0 && !given.empty()) {
       add(built, fmt::format("{} failed on {}; it is {}, built on {}", layer_name_, given,
                              quoted_source(built), where(built)));
-    } else if (!sets_a_size && built.node->children.size() > 1) {
+    } else if (!sets_a_size && built.node->children.size() > 1 && !is_about_dtypes(failure_) &&
+               !is_within(built, failure_.place)) {
       add(built,
           fmt::format("{} is {}, built on {}", layer_name_, quoted_source(built), where(built)));
     }
@@ -173,21 +157,26 @@ class Tracer {
     const Place place = origin.place;
     const Node& node = *place.node;
     const std::string source = quoted_source(place);
-    if (origin.input) {
+    if (!origin.inputs.empty()) {
       std::string product;
-      for (const Size factor : merged_axes(*origin.input, size)) {
+      for (const Size factor : merged_axes(origin.inputs.front(), size)) {
         product += (product.empty() ? "" : " x ") + factor.to_string();
       }
-      if (!product.empty() && is_among(called_name(node), "flatten view reshape ravel Flatten")) {
+      const bool flattens = is_among(called_name(node), "flatten view reshape ravel") ||
+                            (origin.layers.size() == 1 &&
+                             origin.layers[0].output.listed() < origin.layers[0].input.listed());
+      if (!product.empty() && flattens) {
         return fmt::format("{} = {}, flattened on {}", size, product, where(place));
       }
-      return fmt::format("{} comes from {} on {}, which was given {}", size, source, where(place),
-                         *origin.input);
+      return fmt::format("{} comes from {}, which was given {}", size, cited(place),
+                         listed(origin.inputs));
     }
     const NodePath path = path_to(place);
     const std::string name = name_given(*place.file, path);
     if (node.kind == NodeKind::Int) {
-      if (!name.empty()) return fmt::format("{} is {}, set on {}", size, name, where(place));
+      if (!name.empty() && !is_among(name, "size shape")) {
+        return fmt::format("{} is {}, set on {}", size, name, where(place));
+      }
       return fmt::format("{} was chosen on {}, in {}", size, where(place),
                          quoted_source({place.file, context_of(path)}));
     }
@@ -195,12 +184,19 @@ class Tracer {
       return fmt::format("{} is {}{} on {}{}", size, name.empty() ? "" : name + " = ", source,
                          where(place), values_in(place));
     }
-    const Node& statement = *statement_of(place).node;
-    if (statement.kind == NodeKind::For && contains(statement[0].span, node.span)) {
+    if (const Node* items = loop_source(place)) {
       return fmt::format("{} comes from an item of {}, in the loop on {}", size,
-                         quoted_source({place.file, &statement[1]}), where(place));
+                         quoted_source({place.file, items}), where(place));
     }
-    return fmt::format("{} comes from {} on {}", size, source, where(place));
+    return fmt::format("{} comes from {}", size, cited(place));
+  }
+
+  /// What a loop runs over, if `place` is its target.
+  static const Node* loop_source(Place place) {
+    const Node& statement = *statement_of(place).node;
+    const bool is_target =
+        statement.kind == NodeKind::For && contains(statement[0].span, place.node->span);
+    return is_target ? &statement[1] : nullptr;
   }
 
   void note_size(Size size) {
@@ -215,40 +211,84 @@ class Tracer {
     if (origin == nullptr) return;
     const bool is_in_sight = is_within(origin->place, failure_.place);
     if (is_in_sight && origin->place.node->kind == NodeKind::Int) return;
+    if (attribute.empty() && note_resizes(size)) return;
     std::string message = describe(*origin, size);
     if (!attribute.empty()) {
-      later_.push_back({std::move(message), Location::of(origin->place)});
+      later_.emplace_back(origin->place, std::move(message));
     } else if (!merge_with_last(message, origin->place)) {
       add(origin->place, std::move(message));
     }
+    if (const Node* items = loop_source(origin->place))
+      note_assignment({origin->place.file, items});
     note_layer_behind(*origin, size);
   }
 
   /// Two numbers from the same call get one note.
   bool merge_with_last(const std::string& message, Place place) {
-    constexpr std::string_view kChosen = " was chosen ";
-    const std::size_t at = message.find(kChosen);
-    if (notes_.empty() || at == message.npos) return false;
-    std::string& last = notes_.back().message;
-    if (!last.ends_with(message.substr(at))) return false;
-    last.replace(last.find(kChosen), kChosen.size(), " and " + message.substr(0, at) + " were chosen ");
-    noted_.push_back(place.node);
+    using Forms = std::pair<std::string_view, std::string_view>;
+    for (const auto& [one, both] :
+         {Forms(" was chosen ", " were chosen "), Forms(" comes from ", " come from ")}) {
+      const std::size_t at = message.find(one);
+      if (notes_.empty() || at == message.npos) continue;
+      std::string& last = notes_.back().message;
+      if (!last.ends_with(message.substr(at))) continue;
+      last.replace(last.find(one), one.size(),
+                   fmt::format(" and {}{}", message.substr(0, at), both));
+      noted_.push_back(place);
+      return true;
+    }
+    return false;
+  }
+
+  /// For an axis that several steps have scaled and cropped. The note stands at the likeliest.
+  bool note_resizes(Size size) {
+    const auto operand = std::ranges::find_if(
+        tensors_, [&](const TensorUse& use) { return holds(use.tensor->shape, size); });
+    if (operand == tensors_.end()) return false;
+    const Shape& shape = operand->tensor->shape;
+    const std::vector<Resize> all = provenance_.resizes_of(shape, axis_holding(shape, size));
+    // The width of a layer's output does not depend on that of its input.
+    if (all.size() < 2 || shape.listed() < 3 || axis_holding(shape, size) < 2 ||
+        is_among(called_name(*site_of(all.back()).node),
+                 "Linear Dense LSTM GRU RNN view reshape")) {
+      return false;
+    }
+    const auto steps = std::span(all).last(std::min(all.size(), kMostResizesShown));
+    std::string text = steps.front().before.to_string();
+    for (const Resize& step : steps) {
+      const Place site = site_of(step);
+      const std::string_view name = called_name(*site.node);
+      text += fmt::format(" -> {} ({}, {})", step.after,
+                          name.empty() ? quoted_source(site) : std::string(name), where(site));
+    }
+    const auto uneven = std::ranges::find_if(steps, &Resize::is_uneven);
+    add(site_of(uneven != steps.end() ? *uneven : steps.back()),
+        fmt::format("{} came about as {}", size, text));
     return true;
+  }
+
+  static Place site_of(const Resize& step) {
+    return step.built_at.node != nullptr ? step.built_at : step.place;
   }
 
   /// A size that an op computed is mended in the layer that computed it, or that fed the op.
   void note_layer_behind(const Origin& origin, Size size) {
-    if (!origin.input) return;
-    for (const TensorUse& operand : OperandList(failure_.place, failure_.operands).tensors(true)) {
+    if (origin.inputs.empty()) return;
+    const auto note = [&](const Shape& shape, Place built) {
+      if (built.node == nullptr) return;
+      add(built, fmt::format("{} is the output of {}, built on {}", shape, quoted_source(built),
+                             where(built)));
+    };
+    if (!origin.layers.empty())
+      return note(origin.layers.back().output, origin.layers.back().built_at);
+    for (const TensorUse& operand : tensors_) {
       if (!holds(operand.tensor->shape, size)) continue;
       const Lineage& lineage = provenance_.lineage_of(operand.tensor);
       auto step = std::ranges::find_if(
           lineage, [&](const auto& each) { return each->place.node == origin.place.node; });
       if (step != lineage.end() && (*step)->built_at.node == nullptr) ++step;
-      if (step == lineage.end() || (*step)->built_at.node == nullptr) return;
-      const Place built = (*step)->built_at;
-      return add(built, fmt::format("{} is the output of {}, built on {}", (*step)->shape,
-                                    quoted_source(built), where(built)));
+      if (step != lineage.end()) note((*step)->shape, (*step)->built_at);
+      return;
     }
   }
 
@@ -257,77 +297,184 @@ class Tracer {
   }
 
   bool is_noted(Place place) const {
-    const auto is_inside = [&](const Node* node) { return contains(place.node->span, node->span); };
-    return is_within(place, failure_.place) || std::ranges::any_of(noted_, is_inside);
+    return is_within(place, failure_.place) || std::ranges::any_of(noted_, [&](Place noted) {
+             return is_within(noted, place) || is_within(place, noted);
+           });
   }
 
-  void note_operand(const TensorUse& operand) {
+  /// The size of the clash that an operand has, if any.
+  std::optional<Size> clashing_size(const TensorUse& operand) const {
+    if (!failure_.clash) return std::nullopt;
+    for (const Size size : {failure_.clash->first, failure_.clash->second}) {
+      if (holds(operand.tensor->shape, size)) return size;
+    }
+    return std::nullopt;
+  }
+
+  /// The steps behind an operand, less what the failing expression does to it in plain sight.
+  std::span<const Lineage::value_type> past_of(const TensorUse& operand) const {
     const Lineage& lineage = provenance_.lineage_of(operand.tensor);
-    const std::string text = quoted_source({failure_.place.file, operand.node});
-    // What the failing expression itself does to a tensor is in plain sight.
-    const auto made = std::ranges::find_if(
-        lineage, [&](const auto& step) { return !is_within(step->place, failure_.place); });
-    if (made == lineage.end()) return note_assignment(*operand.node);
-    const Derivation& last = **made;
-    const std::string source = quoted_source(last.place);
-    if (!is_about_dtypes(failure_)) {
-      if (operand.tensor->shape.rank().is(0) && made != lineage.begin()) return;
-      if (is_noted(last.place)) return note_assignment(*operand.node);
-      add(last.place, made == lineage.begin()
-                          ? fmt::format("{} comes from {} on {}", text, source, where(last.place))
-                          : fmt::format("{} is computed from {} on {}, which gave {}", text, source,
-                                        where(last.place), last.shape));
+    const auto is_outside = [&](const auto& step) {
+      return !is_within(step->place, failure_.place);
+    };
+    return {std::ranges::find_if(lineage, is_outside), lineage.end()};
+  }
+
+  void note_dtype(const TensorUse& operand) {
+    const DType dtype = operand.tensor->dtype;
+    const auto past = past_of(operand);
+    const auto mentions = [&](std::string_view word) {
+      return failure_.message.find(word) != std::string::npos;
+    };
+    const bool blames_others =
+        failure_.code == "invalid-index" || mentions("mask") || mentions("target");
+    if (blames_others && tensors_.size() > 1 && operand.node == tensors_.front().node) return;
+    if (past.empty() || past.front()->dtype != dtype || !mentions(name_of(dtype))) {
       return;
     }
-    if (last.dtype != operand.tensor->dtype || last.dtype == DType::Unknown) return;
-    add(last.place,
-        fmt::format("{} is {}, from {} on {}", text, last.dtype, source, where(last.place)));
-    const auto chosen = std::find_if(made, lineage.end(), [&](const auto& step) {
-      return step->dtype == last.dtype && !step->inherits_dtype;
-    });
-    const bool is_named = failure_.message.find(name_of(last.dtype)) != std::string::npos;
-    if (is_named && chosen != lineage.end() && !is_noted((*chosen)->place)) {
-      later_.push_back({fmt::format("that {} goes back to {} on {}", last.dtype,
-                                    quoted_source((*chosen)->place), where((*chosen)->place)),
-                        Location::of((*chosen)->place)});
+    if (!is_noted(past.front()->place)) {
+      const bool is_direct = past.size() == provenance_.lineage_of(operand.tensor).size();
+      add(past.front()->place,
+          fmt::format("{} is {}, {} {}", quoted_source(here(operand.node)), dtype,
+                      is_direct ? "from" : "like", cited(past.front()->place)));
     }
+    const auto chosen = std::ranges::find_if(
+        past, [&](const auto& step) { return step->dtype == dtype && !step->inherits_dtype; });
+    if (chosen == past.end()) return;
+    later_.emplace_back((*chosen)->place,
+                        fmt::format("that {} goes back to {}", dtype, cited((*chosen)->place)));
+  }
+
+  void note_shape(const TensorUse& operand) {
+    const std::optional<Size> size = clashing_size(operand);
+    const auto past = past_of(operand);
+    const auto is_relevant = [&](const auto& step) { return !size || holds(step->shape, *size); };
+    const auto made = std::ranges::find_if(past, is_relevant);
+    if (made == past.end() || is_noted((*made)->place)) note_assignment(here(operand.node));
+    if (made == past.end()) return;
+    const Derivation& last = **made;
+    const std::string text = quoted_source(here(operand.node));
+    const bool is_direct = *made == provenance_.lineage_of(operand.tensor).front() &&
+                           is_same_shape(last.shape, operand.tensor->shape);
+    if (!is_direct && operand.tensor->shape.rank().is(0)) return;
+    if (!is_noted(last.place)) {
+      add(last.place, is_direct ? fmt::format("{} comes from {}", text, cited(last.place))
+                                : fmt::format("{} is computed from {}, which gave {}", text,
+                                              cited(last.place), last.shape));
+    }
+    // The steps in between only carry the shape along.
+    const auto shaped = std::find_if(made, past.end(), [&](const auto& step) {
+      return size ? is_relevant(step) && !keeps_in_place(*step, *size)
+                  : is_same_shape(step->shape, last.shape) && !keeps_shape(*step);
+    });
+    if (shaped == past.end()) return;
+    const Derivation& step = **shaped;
+    later_.emplace_back(step.place, step.inputs.empty()
+                                        ? fmt::format("{} goes back to {}, which gave {}", text,
+                                                      cited(step.place), step.shape)
+                                        : fmt::format("{} made {} out of {}", cited(step.place),
+                                                      step.shape, listed(step.inputs)));
   }
 
   /// For a variable that no op is known to have made.
-  void note_assignment(const Node& variable) {
-    const Place assignment = last_assignment({failure_.place.file, &variable});
+  void note_assignment(Place variable) {
+    const Place assignment = last_assignment(variable);
     if (assignment.node == nullptr || is_noted(assignment)) return;
     const Node& statement = *assignment.node;
-    add(assignment, fmt::format("{} {} {} on {}", variable.name.text(),
-                                statement.kind == NodeKind::For ? "comes from the loop over" : "is set to",
-                                quoted_source({assignment.file, value_of_statement(statement)}),
-                                where(assignment)));
+    const Place value{assignment.file, value_of_statement(statement)};
+    const bool is_loop = statement.kind == NodeKind::For;
+    if (!is_loop && statement[1].kind != NodeKind::Variable) return;
+    if (value.node->kind == NodeKind::List && value.node->children.empty())
+      return note_appends(variable);
+    add(is_loop ? value : assignment,
+        fmt::format("{} {} {}", variable.node->name.text(),
+                    is_loop ? "comes from the loop over" : "is set to", cited(value)));
   }
 
-  /// A function that the library calls back, or a container of tensors.
-  void note_other_operand(const Operand& operand) {
-    const auto* function = operand.value.as<Function>();
-    if (function == nullptr || function->module().is_model) {
-      const bool is_container = unwrapped(operand.value).as<Dict>() != nullptr ||
-                                operand.value.as<List>() != nullptr;
-      if (is_container) note_assignment(*operand.node);
-      return;
+  /// A list that starts empty gets its items where it is appended to, usually in a loop.
+  void note_appends(Place list) {
+    for (const Place& call : provenance_.calls()) {
+      const Node& callee = (*call.node)[0];
+      if (called_name(*call.node) != "append" || callee.kind != NodeKind::Attribute ||
+          call.file != list.file || callee[0].name != list.node->name ||
+          function_of(call) != function_of(list)) {
+        continue;
+      }
+      Place site = call;
+      for (const Node* outer : path_to(call)) {
+        if (outer->kind == NodeKind::For) site.node = outer->children[1];
+      }
+      return add(site,
+                 fmt::format("{} is filled {} {}", list.node->name.text(),
+                             site.node == call.node ? "by" : "in the loop over", cited(site)));
     }
-    const std::span<const Node* const> body = function->code.body->children;
-    if (body.empty() || body.back()->kind != NodeKind::Return) return;
-    const Place result{function->code.file, value_of_statement(*body.back())};
-    if (result.node == nullptr || is_within(result, failure_.place)) return;
-    add(result, fmt::format("{} returns {} on {}", quoted_source({failure_.place.file, operand.node}),
-                            quoted_source(result), where(result)));
+  }
+
+  /// The functions that the library calls back, and what wrapped them.
+  void note_functions() {
+    const Node& call = *failure_.place.node;
+    const std::vector<FunctionUse> functions = functions_behind(failure_, provenance_);
+    if (!functions.empty() && provenance_.function_at(&call[0]) == nullptr)
+      note_assignment(here(&call[0]));
+    for (const auto& [name, result] : functions) {
+      if (!is_noted(result))
+        add(result, fmt::format("{} returns {}", quoted_source(name), cited(result)));
+    }
+    if (failure_.code != "traced-value") return;
+    std::vector<Place> places = failure_.called_from;
+    places.push_back(failure_.place);
+    for (const Place& place : places | std::views::reverse) {
+      for (const Node* outer : path_to(place)) {
+        if (outer->kind != NodeKind::FunctionDef || outer->children.size() < 2) continue;
+        return add({place.file, outer->children[1]},
+                   fmt::format("{} is traced by @{}", outer->code->name.text(),
+                               cited({place.file, outer->children[1]})));
+      }
+      if (place.node == failure_.place.node || place.node->kind != NodeKind::Call) continue;
+      const Place wrapper = definition_of({place.file, place.node->children[0]});
+      if (is_among(called_name(*wrapper.node), "jit vmap"))
+        return add(wrapper, "this is traced by " + cited(wrapper));
+    }
+  }
+
+  /// A size, a container or an object among the operands.
+  void note_other_operand(const Node& node, const Value& value) {
+    const Values* items = sequence_items(value);
+    if (items != nullptr && (node.kind == NodeKind::Tuple || node.kind == NodeKind::List)) {
+      for (std::size_t i = 0; items->size() == node.children.size() && i < items->size(); ++i) {
+        note_other_operand(node[i], (*items)[i]);
+      }
+    } else if (value.is(Value::Tag::Int)) {
+      const Origin* origin = provenance_.origin_of(value.size());
+      const auto has_it = [&](const TensorUse& use) {
+        return holds(use.tensor->shape, value.size());
+      };
+      if (origin == nullptr || is_noted(origin->place) || std::ranges::any_of(tensors_, has_it))
+        return;
+      if (!failure_.clash || is_among(failure_.code, "reshape-mismatch"))
+        add(origin->place, describe(*origin, value.size()));
+    } else if (tensor_of(value) == nullptr && provenance_.function_at(&node) == nullptr) {
+      const auto* object = value.as<Instance>();
+      // `self.head(x)` has `self` for an operand, which is not to blame.
+      const bool is_owner =
+          object != nullptr && !failure_.layers.empty() && &node == failure_.operands.front().node;
+      if (!is_owner) note_assignment(here(&node));
+    }
   }
 
   void note_operands() {
-    std::vector<TensorUse> operands = OperandList(failure_.place, failure_.operands).tensors(true);
-    operands.resize(std::min(operands.size(), kMostOperandsTraced));
-    for (const TensorUse& operand : operands) note_operand(operand);
-    for (const Operand& operand : failure_.operands) {
-      if (operand.node != nullptr) note_other_operand(operand);
+    const auto clashes = [&](const TensorUse& use) { return clashing_size(use).has_value(); };
+    const bool has_culprit = std::ranges::any_of(tensors_, clashes);
+    std::size_t count = 0;
+    for (const TensorUse& operand : tensors_) {
+      if ((has_culprit && !clashes(operand)) || ++count > kMostOperandsTraced) continue;
+      is_about_dtypes(failure_) ? note_dtype(operand) : note_shape(operand);
     }
+    for (const Operand& operand : failure_.operands) {
+      if (operand.node != nullptr) note_other_operand(*operand.node, operand.value);
+    }
+    // A loader that cannot put a batch together fails at its bare name.
+    if (tensors_.empty()) note_assignment(failure_.place);
   }
 
   void note_passage(const Passage& passage, const std::string& name) {
@@ -355,14 +502,15 @@ class Tracer {
   const Failure& failure_;
   const Provenance& provenance_;
   const Instance* layer_;
+  const std::vector<TensorUse> tensors_;
   std::string layer_name_;
   Values layer_inputs_;
   const Passage* container_ = nullptr;
   std::string container_name_;
   std::vector<Note> notes_;
   /// Notes that go a step further back than the others.
-  std::vector<Note> later_;
-  std::vector<const Node*> noted_;
+  std::vector<std::pair<Place, std::string>> later_;
+  std::vector<Place> noted_;
 };
 
 }  // namespace

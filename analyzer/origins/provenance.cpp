@@ -1,8 +1,10 @@
 #include "analyzer/origins/provenance.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "analyzer/inspection/operation_view.hpp"
+#include "interpreter/values/functions.hpp"
 
 namespace tsensor {
 namespace {
@@ -10,13 +12,17 @@ namespace {
 constexpr std::size_t kMostSizesPerNode = 16;
 constexpr std::size_t kLongestLineage = 16;
 constexpr std::size_t kMostStepsShown = 6;
+constexpr std::size_t kMostInputsKept = 3;
+constexpr std::size_t kMostResizes = 24;
 
-std::optional<Shape> first_shape(std::span<const Operand> operands) {
+std::vector<Shape> shapes_of(std::span<const Operand> operands) {
+  std::vector<Shape> shapes;
   for (const Operand& operand : operands) {
-    const auto tensors = tensors_in(operand.value);
-    if (!tensors.empty()) return tensors.front()->shape;
+    for (const auto& tensor : tensors_in(operand.value)) {
+      if (shapes.size() < kMostInputsKept) shapes.push_back(tensor->shape);
+    }
   }
-  return std::nullopt;
+  return shapes;
 }
 
 /// Takes one from each in turn, and each expression once.
@@ -51,17 +57,32 @@ void Provenance::on_operation(const Operation& operation) {
   const std::optional<Operand> axis = OperandList(operation.place, operation.operands).axis();
   for (const auto& result : results) {
     // A tensor that was only handed on, by a model's `forward` or by `x.to(...)`, keeps its past.
-    if (lineages_.find(result.get()) != nullptr) continue;
+    const Past* past = pasts_.find(result.get());
+    if (past != nullptr && !past->is_borrowed) continue;
     Lineage lineage{std::make_shared<const Derivation>(
         Derivation{.place = operation.place,
                    .name = std::string(library_name(operation)),
                    .built_at = layer != nullptr ? layer->built_at : Place(),
                    .shape = result->shape,
+                   .inputs = shapes_of(operation.operands),
                    .dtype = result->dtype,
                    .inherits_dtype = !inputs.empty() && inputs.front()->dtype == result->dtype,
                    .axis = axis ? axis->node : nullptr})};
-    lineage.insert(lineage.end(), ancestors.begin(), ancestors.end());
-    lineages_.set(result, std::move(lineage));
+    const Lineage& earlier = inputs.empty() && past != nullptr ? past->lineage : ancestors;
+    lineage.insert(lineage.end(), earlier.begin(),
+                   earlier.begin() + std::min(earlier.size(), kLongestLineage - 1));
+    pasts_.set(result, {std::move(lineage)});
+  }
+}
+
+void Provenance::on_primitive(const Primitive& primitive) {
+  // This is how the batches of a loader and the slices of a scan get the past of their data.
+  const auto inputs = tensors_in(primitive.arguments);
+  const Past* source = inputs.empty() ? nullptr : pasts_.find(inputs.front().get());
+  if (source == nullptr) return;
+  const Lineage lineage = source->lineage;
+  for (const auto& result : tensors_in({&primitive.result, 1})) {
+    if (pasts_.find(result.get()) == nullptr) pasts_.set(result, {lineage, true});
   }
 }
 
@@ -72,13 +93,22 @@ void Provenance::on_value(Place place, const Value& value) {
     if (integers.size() < kMostSizesPerNode && std::ranges::none_of(integers, is_same)) {
       integers.push_back(value.size());
     }
-  } else if (place.node->kind == NodeKind::Call) {
-    if (!std::exchange(records_[place.node].is_listed, true)) calls_.push_back(place);
+    return;
+  }
+  if (const auto* object = value.as<TensorObject>()) records_[place.node].tensor = object->tensor;
+  if (const auto* function = value.as<Function>();
+      function != nullptr && !function->module().is_model) {
+    records_[place.node].function = &function->code;
+  }
+  if (place.node->kind == NodeKind::Call && !std::exchange(records_[place.node].is_listed, true)) {
+    calls_.push_back(place);
   }
 }
 
 void Provenance::on_layer_entered(Place place, const LayerCall& call) {
   abandoned_.clear();
+  if (open_.empty() || open_.back().entry.place.node != place.node) transits_.clear();
+  if (!open_.empty()) open_.back().has_sublayers = true;
   open_.push_back({stack_.enter(place, call)});
 }
 
@@ -89,6 +119,13 @@ void Provenance::on_layer_left(const Value& result) {
   if (!result.is_bound()) {
     abandoned_.push_back(std::move(left));
     return;
+  }
+  const auto inputs = tensors_in(Value::tuple(left.entry.call.inputs));
+  const auto outputs = tensors_in(result);
+  const auto* layer = left.entry.call.layer.as<Instance>();
+  if (!left.has_sublayers && layer != nullptr && !inputs.empty() && !outputs.empty() &&
+      transits_.size() < kMostResizes && !is_same_shape(inputs[0]->shape, outputs[0]->shape)) {
+    transits_.push_back({left.entry.place, layer->built_at, inputs[0]->shape, outputs[0]->shape});
   }
   const std::string shapes = shapes_text(result);
   if (open_.empty() || shapes.empty() || shapes == shapes_text(left.entry.call.inputs)) return;
@@ -106,8 +143,12 @@ OriginId Provenance::origin_for(Place place, Size size, std::span<const Operand>
     const std::optional<Size>& given = origins_[id - 1].size;
     if (!given || given->identical(size)) return id;
   }
-  origins_.push_back(known.size() < kMostSizesPerNode ? Origin{place, size, first_shape(operands)}
-                                                      : Origin{place});
+  Origin& origin = origins_.emplace_back(Origin{place});
+  if (known.size() < kMostSizesPerNode) {
+    origin.size = size;
+    origin.inputs = shapes_of(operands);
+    if (!transits_.empty() && transits_.back().place.node == place.node) origin.layers = transits_;
+  }
   return known.emplace_back(static_cast<OriginId>(origins_.size()));
 }
 
@@ -122,8 +163,43 @@ const Origin* Provenance::origin_of(Size size) const {
 
 const Lineage& Provenance::lineage_of(const Tensor* tensor) const {
   static const Lineage kNone;
-  const Lineage* lineage = lineages_.find(tensor);
-  return lineage != nullptr ? *lineage : kNone;
+  const Past* past = pasts_.find(tensor);
+  return past != nullptr ? past->lineage : kNone;
+}
+
+bool Resize::is_uneven() const { return !floor_mod(max(before, after), min(before, after)).is(0); }
+
+std::vector<Resize> Provenance::resizes_of(const Shape& shape, int axis) const {
+  std::vector<Resize> steps;
+  const auto has_axis = [&](const Shape& other) { return other.listed() == shape.listed(); };
+  for (Size size = shape[axis]; steps.size() < kMostResizes;) {
+    const Origin* origin = origin_of(size);
+    if (origin == nullptr || origin->inputs.empty() || !has_axis(origin->inputs.front())) break;
+    const Size before = origin->inputs.front()[axis];
+    for (const Transit& layer : origin->layers | std::views::reverse) {
+      if (!has_axis(layer.input) || !has_axis(layer.output)) break;
+      if (equal(layer.input[axis], layer.output[axis]) == Truth::Yes) continue;
+      steps.push_back({layer.place, layer.built_at, layer.input[axis], layer.output[axis]});
+    }
+    if (origin->layers.empty() && equal(before, size) != Truth::Yes) {
+      steps.push_back({origin->place, {}, before, size});
+    }
+    // Origins are numbered in the order they arise, so this also ends a cycle.
+    if (before.origin() >= size.origin()) break;
+    size = before;
+  }
+  std::ranges::reverse(steps);
+  return steps;
+}
+
+std::shared_ptr<const Tensor> Provenance::tensor_at(const Node* node) const {
+  const auto found = records_.find(node);
+  return found != records_.end() ? found->second.tensor.lock() : nullptr;
+}
+
+const Code* Provenance::function_at(const Node* node) const {
+  const auto found = records_.find(node);
+  return found != records_.end() ? found->second.function : nullptr;
 }
 
 std::span<const Size> Provenance::integers_at(const Node* node) const {
@@ -138,9 +214,11 @@ const Passage* Provenance::abandoned(const Value& layer) const {
   return found != abandoned_.end() ? &*found : nullptr;
 }
 
-bool holds(const Shape& shape, Size size) {
-  return std::ranges::any_of(
-      shape.sizes, [&](Size own) { return own.identical(size) && own.origin() == size.origin(); });
+int axis_holding(const Shape& shape, Size size) {
+  int axis = shape.listed() - 1;
+  while (axis >= 0 && !(shape[axis].identical(size) && shape[axis].origin() == size.origin()))
+    --axis;
+  return axis;
 }
 
 Sizes merged_axes(const Shape& input, Size size) {

@@ -13,13 +13,35 @@
 
 namespace tsensor {
 
+/// One tensor's way through an op or a layer.
+struct Transit {
+  Place place;
+  /// Where the layer was built, if it is one.
+  Place built_at;
+  Shape input;
+  Shape output;
+};
+
 /// The expression that chose a size.
 struct Origin {
   Place place;
-  /// The size, and the shape of the first tensor that it was computed from. Both are left out for
-  /// an expression that has given many different sizes.
+  /// The size, and the shapes of the tensors that it was computed from. Both are left out for an
+  /// expression that has given many different sizes.
   std::optional<Size> size;
-  std::optional<Shape> input;
+  std::vector<Shape> inputs;
+  /// The innermost layers that the expression ran.
+  std::vector<Transit> layers;
+};
+
+/// A step that changed the size of an axis.
+struct Resize {
+  Place place;
+  Place built_at;
+  Size before;
+  Size after;
+
+  /// Whether it did more than scale the axis, as a convolution without padding does.
+  bool is_uneven() const;
 };
 
 /// An operation that gave a tensor.
@@ -30,6 +52,7 @@ struct Derivation {
   /// Where the layer that was called was built, if one was.
   Place built_at;
   Shape shape;
+  std::vector<Shape> inputs;
   DType dtype = DType::Unknown;
   /// Whether the first tensor operand had this dtype already.
   bool inherits_dtype = false;
@@ -45,6 +68,7 @@ struct Passage {
   /// The last sublayers that returned, each as `Linear (14, 96)`.
   std::vector<std::string> steps;
   bool has_more_steps = false;
+  bool has_sublayers = false;
 };
 
 /// Follows an evaluation to learn where its sizes and tensors come from. What it keeps is bounded
@@ -53,6 +77,7 @@ class Provenance : public Inspector {
  public:
   bool wants_traces() const override { return true; }
   void on_operation(const Operation& operation) override;
+  void on_primitive(const Primitive& primitive) override;
   void on_value(Place place, const Value& value) override;
   void on_layer_entered(Place place, const LayerCall& call) override;
   void on_layer_left(const Value& result) override;
@@ -61,6 +86,12 @@ class Provenance : public Inspector {
 
   const Origin* origin_of(Size size) const;
   const Lineage& lineage_of(const Tensor* tensor) const;
+  /// The steps that brought an axis to its size, earliest first.
+  std::vector<Resize> resizes_of(const Shape& shape, int axis) const;
+  /// The tensor that an expression gave last, if it is still alive.
+  std::shared_ptr<const Tensor> tensor_at(const Node* node) const;
+  /// The function of the user's that an expression gave last, or null.
+  const Code* function_at(const Node* node) const;
   /// The first few different integers that an expression gave.
   std::span<const Size> integers_at(const Node* node) const;
   /// The calls that were evaluated, in the order of their first evaluation.
@@ -74,20 +105,30 @@ class Provenance : public Inspector {
   struct Record {
     std::vector<OriginId> origins;
     std::vector<Size> integers;
+    std::weak_ptr<const Tensor> tensor;
+    const Code* function = nullptr;
     bool is_listed = false;
+  };
+  struct Past {
+    Lineage lineage;
+    /// Made inside a library, so that the lineage is only that of what it was made from.
+    bool is_borrowed = false;
   };
 
   std::vector<Origin> origins_;
   std::unordered_map<const Node*, Record> records_;
   std::vector<Place> calls_;
-  TensorMap<Lineage> lineages_;
+  TensorMap<Past> pasts_;
+  /// The innermost layers that the latest call of a layer in the source has run.
+  std::vector<Transit> transits_;
   LayerStack stack_;
   std::vector<Passage> open_;
   std::vector<Passage> abandoned_;
 };
 
-/// Whether `shape` has this very size, from the same origin.
-bool holds(const Shape& shape, Size size);
+/// The last axis of `shape` that has this very size, from the same origin; or -1.
+int axis_holding(const Shape& shape, Size size);
+inline bool holds(const Shape& shape, Size size) { return axis_holding(shape, size) >= 0; }
 /// The last or first axes of `input`, two or more, whose product is `size`; or none.
 Sizes merged_axes(const Shape& input, Size size);
 

@@ -23,8 +23,15 @@ void mark_tensors(Interpreter& in, Place place, std::span<const Operand> operand
       if (marked == nullptr) marked = std::make_shared<Tensor>(*object->tensor);
       marked->shape[axis] = size.with_origin(origin);
     }
+    if (marked == nullptr) return;
+    // Observers know a tensor by its address, so they are told that the copy is the same one.
+    Datum before = Datum::of_kind(Datum::Kind::Tensor);
+    Datum after = before;
+    before.tensor = object->tensor;
+    after.tensor = marked;
+    in.observer.on_primitive({place, "asarray", {&before, 1}, after});
     // No program can see an origin, so this is no write for the undo log.
-    if (marked != nullptr) object->tensor = std::move(marked);
+    object->tensor = std::move(marked);
     return;
   }
   const auto* tuple = unwrapped(value).as<Tuple>();
