@@ -150,14 +150,24 @@ const Value* find_override(const Values& values, bool looks_inside = true) {
   return nullptr;
 }
 
-Value call_override(Interpreter& in, Function& function, const Value& owner,
-                    const Arguments& arguments) {
-  const Ref<Dict> keywords = make<Dict>();
+Ref<Dict> keywords_of(const Arguments& arguments) {
+  Ref<Dict> keywords = make<Dict>();
   for (const auto& [name, value] : arguments.keywords)
     keywords->set(Value::string(std::string(name.text())), value);
+  return keywords;
+}
+
+Value call_under_autocast(Interpreter& in, Function& function, const Arguments& arguments) {
+  return call(in, model_member(in, "torch", TSENSOR_NAME("_under_autocast")),
+              Values{&function, Value::string(std::string(function.code.name.text())),
+                     Value::tuple(arguments.positional), keywords_of(arguments)});
+}
+
+Value call_override(Interpreter& in, Function& function, const Value& owner,
+                    const Arguments& arguments) {
   return call_special(in, owner, TSENSOR_NAME("__torch_function__"),
                       {&function, Value::tuple({type_of(in, owner)}),
-                       Value::tuple(arguments.positional), keywords})
+                       Value::tuple(arguments.positional), keywords_of(arguments)})
       .value_or(Value::unknown());
 }
 
@@ -190,9 +200,13 @@ bool convert_arguments(Interpreter& in, Frame& frame) {
 }
 
 Value call_model(Interpreter& in, Function& function, Arguments arguments) {
-  if (function.module().library == Library::Torch && takes_tensors(function.code))
+  if (function.module().library == Library::Torch && takes_tensors(function.code)) {
     if (const Value* owner = find_override(arguments.positional))
       return call_override(in, function, *owner, arguments);
+    if (in.environment.settings.autocast != Truth::No && !in.activation->is_model &&
+        !function.works_in_place)
+      return call_under_autocast(in, function, arguments);
+  }
   const Value out = arguments.keywords.empty() ? Value() : normalise_keywords(function, arguments);
   const Ref<Frame> frame = make<Frame>(function.code, function.parent, function.parent->module);
   const std::optional<std::string> problem = bind_arguments(*frame, function, arguments);
