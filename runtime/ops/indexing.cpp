@@ -106,6 +106,8 @@ Tensor trimmed(Call& call, const Tensor& value, const Shape& target) {
 
 void write(Call& call, const Selection& selection, const Tensor& given, std::string_view combine) {
   const Tensor& view = selection.view;
+  // JAX does not look at the value when there is nowhere to put it.
+  if (view.library == Library::Jax && selection.shape.element_count().is(0)) return;
   const Tensor value = trimmed(call, given, selection.shape);
   require_broadcastable(call, value.shape, selection.shape, Fault::StoreMismatch, "store", "into");
   if (selection.is_dropped || selection.shape.element_count().is(0)) return;

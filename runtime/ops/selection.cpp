@@ -232,6 +232,7 @@ class Selector {
     if (item.is_whole_axis()) return keep_axes(1);
     const Size stride = source_.strides[axis_];
     if (item.form == Form::Integer) {
+      if (source_.shape[axis_].is(0)) fail_range(item.integer, axis_);
       layout_.offset = layout_.offset + checked(item.integer, axis_, result_.is_dropped) * stride;
     } else {
       const Stretch stretch = stretch_of(call_, *item.datum, source_.shape[axis_]);
@@ -239,6 +240,14 @@ class Selector {
       layout_.add(stretch.length, stretch.length.is(1) ? stride : stretch.step * stride);
     }
     ++axis_;
+  }
+
+  [[noreturn]] void fail_range(Size index, int axis) const {
+    const Size size = source_.shape[axis];
+    throw OpFailure{Fault::IndexOutOfRange,
+                    fmt::format("index {} is out of range for axis {} of {}, which has size {}",
+                                index, axis_name(axis), source_.shape, size),
+                    std::pair(index, size)};
   }
 
   /// `index` as a position from the start of the axis.
@@ -251,11 +260,7 @@ class Selector {
       return clamped;
     }
     for (const Size is_within : {is_less(index, size), is_less(-size - 1, index)}) {
-      if (decide(is_within) == Truth::No)
-        throw OpFailure{Fault::IndexOutOfRange,
-                        fmt::format("index {} is out of range for axis {} of {}, which has size {}",
-                                    index, axis_name(axis), source_.shape, size),
-                        std::pair(index, size)};
+      if (decide(is_within) == Truth::No) fail_range(index, axis);
       if (decide(is_within) == Truth::Unknown) call_.leave_undecided();
     }
     return position;
