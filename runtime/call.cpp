@@ -243,12 +243,17 @@ bool Call::allocate(Tensor& out, const Inputs& inputs) {
   if (kind_of(out.dtype) == DTypeKind::Unknown || out.device == Device::Meta ||
       !out.shape.is_concrete())
     return false;
-  const auto is_wanted = [&](const Shape& shape) {
-    return environment_.computes_all || count_of(shape) <= Environment::kStaticElements;
+  // Tables of indices are worth more, since their values decide whether a lookup is in range.
+  constexpr std::int64_t kStaticIndices = 1 << 16;
+  const auto is_wanted = [&](const Tensor& tensor) {
+    const bool holds_indices = is_integer(tensor.dtype) || tensor.dtype == DType::Bool;
+    return environment_.computes_all ||
+           count_of(tensor.shape) <=
+               (holds_indices ? kStaticIndices : Environment::kStaticElements);
   };
   for (const Tensor* input : inputs)
-    if (!input->has_data() || !is_wanted(input->shape)) return false;
-  if (!is_wanted(out.shape)) return false;
+    if (!input->has_data() || !is_wanted(*input)) return false;
+  if (!is_wanted(out)) return false;
   give_storage(*this, out);
   return true;
 }

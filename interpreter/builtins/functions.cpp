@@ -68,8 +68,9 @@ Value callable(Interpreter& in, Arguments& arguments) {
 Value identity(Interpreter& in, Arguments& arguments) {
   const Value& value = arguments[0];
   // A joined list or tensor stands for either of two, so its address says nothing in static mode.
+  const bool is_parameter = value.as<TensorObject>() != nullptr && value.as<TensorObject>()->type;
   const bool is_distinct = value.as<Instance>() != nullptr || value.as<Function>() != nullptr ||
-                           (value.is(Value::Tag::Object) && in.is_dynamic());
+                           is_parameter || (value.is(Value::Tag::Object) && in.is_dynamic());
   return Value::integer(is_distinct ? value.size().payload() : Size::unknown());
 }
 

@@ -34,7 +34,7 @@ const Descriptor* property_in(const Value* member) {
 bool is_partly_known(const Class& type) {
   const auto is_partial = [](const Class& each) {
     return each.attributes.is_open ||
-           (each.is_model && each.attributes.find(TSENSOR_NAME("__complete__")) == nullptr);
+           (each.is_model && each.lookup(TSENSOR_NAME("__complete__")) == nullptr);
   };
   return type.has_unknown_base || is_partial(type) ||
          std::any_of(type.ancestors.begin(), type.ancestors.end(),

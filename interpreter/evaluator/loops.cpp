@@ -8,6 +8,8 @@ namespace {
 
 /// The cursor position of a loop that is suspended in its `else` block.
 constexpr std::int64_t kInElse = -1;
+/// The most turns over layers that run in full. A large model has a few thousand modules.
+constexpr std::int64_t kLayerTurns = 4 * budget::kFullLoopTurns;
 
 class Loop {
  public:
@@ -140,8 +142,8 @@ Flow for_each(Activation& act, Action<Value> iterable, const std::function<Flow(
   bool runs_in_full = false;
   while (flow == Flow::Next) {
     if (is_held_elsewhere) items.lose_if_branched();
-    const bool is_tired = (is_long && cursor.position >= budget::kFirstTurns) ||
-                          loop.is_over_budget(runs_in_full ? 0 : cursor.position);
+    const std::int64_t turns = runs_in_full ? 0 : cursor.position;
+    const bool is_tired = (is_long && turns >= budget::kFirstTurns) || loop.is_over_budget(turns);
     if (is_tired && items.remaining().value_or(2) > 1) {
       const Scoped open(act.open_branches, act.open_branches + 1);
       flow = guarded(act, [&] { return skip_ahead(loop, in, items, turn); });
@@ -163,7 +165,7 @@ Flow for_each(Activation& act, Action<Value> iterable, const std::function<Flow(
       loop.settle([&] { return turn(one_of(item)); });
       break;
     }
-    runs_in_full = cursor.position++ < budget::kFullLoopTurns && is_callable_object(item);
+    runs_in_full = cursor.position++ < kLayerTurns && is_callable_object(item);
     flow = loop.turn([&] { return turn(std::move(item)); });
   }
   if (flow == Flow::Yield) return suspend_at(act, flow, std::move(cursor));
