@@ -11,7 +11,7 @@ target_compile_options(tsensor_tests PRIVATE -O0)
 set_source_files_properties(support/locations.cpp PROPERTIES COMPILE_DEFINITIONS
     "TSENSOR_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TSENSOR_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 
-set(suites scripts conformance docs cli)
+set(suites scripts conformance properties docs cli)
 foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND tsensor_tests --test-suite=${suite})
 endforeach()

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <complex>
 #include <cstring>
+#include <functional>
 #include <type_traits>
 
 #include "runtime/kernels/kernels.hpp"
@@ -236,9 +237,11 @@ Walk::Walk(const Inputs& tensors) {
       row_major *= size;
     }
   }
-  for (int i = 0; i < shape.listed(); ++i) {
-    Axis axis = all[i];
-    axis.size = shape[i].number();
+  for (int i = 0; i < shape.listed(); ++i) all[i].size = shape[i].number();
+  if (!(*tensors.begin())->strides.empty())
+    std::ranges::stable_sort(all, std::greater(),
+                             [](const Axis& axis) { return std::abs(axis.strides[0]); });
+  for (const Axis& axis : all) {
     element_count_ *= axis.size;
     if (axis.size == 1) continue;
     bool merges = !axes_.empty();
@@ -251,6 +254,11 @@ Walk::Walk(const Inputs& tensors) {
     }
   }
   if (axes_.empty()) axes_.push_back({1, {1, 1, 1, 1}});
+  // Tiles need the second tensor's contiguous axis beside the first's.
+  Axis* const last = axes_.end() - 1;
+  Axis* const contiguous =
+      std::find_if(axes_.begin(), last, [](const Axis& axis) { return axis.strides[1] == 1; });
+  if (contiguous != last && last->strides[1] > 1) std::rotate(contiguous, contiguous + 1, last);
   for (std::size_t slot = 0; slot < tensor_count_; ++slot)
     first_[slot].step = axes_.back().strides[slot];
 }

@@ -35,7 +35,8 @@ void convert(const Line& from, const Line& to, std::int64_t count);
 DType compute_dtype(DType dtype);
 
 /// Visits tensors with data in step, as lines that are as long as their strides allow. The first
-/// tensor gives the shape, and the others must broadcast to it.
+/// tensor gives the shape, and the others must broadcast to it. The axes are put in the order that
+/// suits memory, so positions are row-major in `axes()` rather than in the shape.
 class Walk {
  public:
   static constexpr std::size_t kMaxTensors = 4;
