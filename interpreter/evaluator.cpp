@@ -12,6 +12,7 @@ Value within_limits(Interpreter& in, const SourceFile& file, Action<Value> actio
   in.stack_base = static_cast<const char*>(__builtin_frame_address(0));
   in.steps = 0;
   in.step_limit = in.is_dynamic() ? INT64_MAX : budget::kProgramSteps;
+  in.promising_limit = in.is_dynamic() ? 0 : budget::kProgramSteps;
   in.failures = 0;
   if (in.options.time_limit)
     in.deadline = std::chrono::steady_clock::now() + *in.options.time_limit;

@@ -206,10 +206,10 @@ class Interpreter {
 
   std::int64_t steps = 0;
   std::int64_t step_limit = INT64_MAX;
-  /// While speculating, the limit for work on layers and known shapes; otherwise 0.
+  /// The limit for work on layers and known shapes; 0 in dynamic mode.
   std::int64_t promising_limit = 0;
-  /// The functions that speculation has found to cost much and tell nothing.
-  std::unordered_set<const Code*> fruitless;
+  /// The steps that each function has taken without giving either.
+  std::unordered_map<const Code*, std::int64_t> wasted_steps;
   std::optional<std::chrono::steady_clock::time_point> deadline;
   std::int64_t uncertainties = 0;
   std::int64_t dropped_paths = 0;

@@ -69,20 +69,26 @@ Value call_patiently(Interpreter& in, Function& function, const Arguments& argum
                      Action<Value> run) {
   const Worth worth = worth_of(arguments);
   bool ran_out = false;
-  if (worth == Worth::Promising) return run_until(in, in.promising_limit, run, ran_out);
-  if (function.module().is_model) return run();
+  if (worth == Worth::Promising && in.step_limit < in.promising_limit)
+    return run_until(in, in.promising_limit, run, ran_out);
+  if (worth == Worth::Promising || function.module().is_model) return run();
   const Code& code = function.code;
-  if (in.fruitless.contains(&code)) return call_unknown(in, &function, arguments);
-
   const bool is_imported = code.file != in.main_source;
+  if (!is_imported && in.promising_limit == budget::kProgramSteps) return run();
+  const std::int64_t allowance = in.promising_limit / budget::kWastedShare;
+  std::int64_t& wasted = in.wasted_steps[&code];
+  if (wasted >= allowance) return call_unknown(in, &function, arguments);
+
+  const std::int64_t steps_left = in.step_limit - in.steps;
   const std::int64_t start = in.steps;
-  const std::int64_t limit =
-      is_imported ? std::min(in.step_limit, start + budget::kImportedCallSteps) : in.step_limit;
-  const bool has_own_limit = limit < in.step_limit;
-  Value result = run_until(in, limit, run, ran_out);
-  const bool told_nothing = worth == Worth::Blank && in.steps - start > budget::kCheapCallSteps &&
+  Value result = run_until(
+      in, in.steps + (is_imported ? std::min(steps_left, allowance) : steps_left), run, ran_out);
+  const std::int64_t spent = std::min(in.steps - start, steps_left - (in.step_limit - in.steps));
+  const bool told_nothing = worth == Worth::Blank && spent > budget::kCheapCallSteps &&
                             (result.is_none() || worth_of(result) == Worth::Blank);
-  if ((ran_out && has_own_limit) || told_nothing) in.fruitless.insert(&code);
+  if (told_nothing && in.promising_limit != budget::kProgramSteps) wasted += allowance;
+  if (is_imported && spent > budget::kCheapCallSteps && worth_of(result) != Worth::Promising)
+    wasted += spent;
   // It still gets a run of its own.
   if (ran_out) in.called.erase(&code);
   return result;

@@ -2,8 +2,8 @@
 
 #include "interpreter/evaluator/interpreter.hpp"
 
-/// Code that nothing calls, and the top level of an imported module, can lead anywhere. There a
-/// call is followed for long only while it works on layers or on known shapes.
+/// Code that nothing calls, and code in other files, can lead anywhere. It is followed for long
+/// only while it works on layers or on known shapes.
 namespace tsensor {
 
 namespace budget {
@@ -12,8 +12,8 @@ inline constexpr std::int64_t kUncalledSteps = 6'000;
 inline constexpr std::int64_t kImportSteps = 20'000;
 /// What either may grow to through work on layers and known shapes.
 inline constexpr std::int64_t kPromisingSteps = 240'000;
-/// For a call into another file that is given neither.
-inline constexpr std::int64_t kImportedCallSteps = 300;
+/// A function of another file may waste one part in this many of the whole, over all its calls.
+inline constexpr std::int64_t kWastedShare = 400;
 /// A call that takes longer and tells nothing is not made again.
 inline constexpr std::int64_t kCheapCallSteps = 40;
 }  // namespace budget

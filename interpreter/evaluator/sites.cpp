@@ -71,7 +71,7 @@ Value at_site(Activation& act, const Node& node, std::span<const Operand> operan
   if (result.is_failed()) return result;
   if (follows_a_failure(in, operands) && (site.is_operation || result.is_unknown()))
     return Value::failed();
-  if (in.failures == failures && !in.is_dynamic() && (site.is_operation || callee.is_bound()))
+  if (in.failures == failures && !in.is_dynamic() && node.kind != NodeKind::Attribute)
     in.doubts.note_success(node);
   if (in.options.traces && in.muted == 0) mark_origins(in, site.place, operands, result);
   if (site.is_operation && in.muted == 0)
