@@ -44,10 +44,11 @@ class Investigator final : public Provenance {
  public:
   void on_diagnostic(const Failure& failure, Diagnostic& /*diagnostic*/) override {
     if (findings.size() >= kMostErrorsTraced) return;
-    findings.push_back({failure.code,
-                        {extent_of(failure.place), failure.place.node->span},
-                        trace_failure(failure, *this),
-                        hints::propose(failure, *this)});
+    findings.push_back(
+        {failure.code,
+         {extent_of(failure.place), failure.place.node->span, evaluations_of(failure.place.node)},
+         trace_failure(failure, *this),
+         hints::propose(failure, *this)});
   }
 
   Finding* finding_for(const Diagnostic& error) {

@@ -139,6 +139,7 @@ std::vector<Candidate> propose(const Failure& failure, const Provenance& provena
     propose_subscripts(proposals);
     propose_spreads(proposals);
     proposals.rank = Rank::Fallback;
+    propose_earlier_axes(proposals);
     propose_buffer_sizes(proposals);
     propose_layer_sizes(proposals);
     proposals.rank = Rank::LastResort;
@@ -146,6 +147,7 @@ std::vector<Candidate> propose(const Failure& failure, const Provenance& provena
     propose_literal_sizes(proposals);
     propose_trims(proposals);
   }
+  std::ranges::stable_sort(proposals.candidates, {}, &Candidate::rank);
   return std::move(proposals.candidates);
 }
 

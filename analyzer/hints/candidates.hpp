@@ -89,6 +89,8 @@ void propose_transformations(Proposals& proposals);
 
 // upstream_edits.cpp
 void propose_earlier_ops(Proposals& proposals);
+/// For a tensor that is used twice in the failing statement, so that mending one use is not enough.
+void propose_earlier_axes(Proposals& proposals);
 void propose_borders(Proposals& proposals);
 void propose_definitions(Proposals& proposals);
 

@@ -232,18 +232,23 @@ void propose_axes(Proposals& proposals) {
   const bool is_loss = proposals.failure.place.node->kind == NodeKind::Call && !broadcasts &&
                        proposals.tensors.size() == 2;
   for (const TensorUse& operand : reshapable(proposals)) {
-    const Rewriter rewriter(proposals, operand);
     const Shape& shape = operand.tensor->shape;
-    const int rank = shape.listed();
-    for (int axis = rank - 1; axis >= 0; --axis) {
-      if (shape[axis].is(1)) rewriter.squeeze(axis);
+    for (int axis = shape.listed() - 1; axis >= 0; --axis) {
+      if (shape[axis].is(1)) Rewriter(proposals, operand).squeeze(axis);
     }
+  }
+  for (const TensorUse& operand : reshapable(proposals)) {
+    const Rewriter rewriter(proposals, operand);
+    const int rank = operand.tensor->shape.listed();
     if (rank > 2 && proposals.has_code("inner-size-mismatch rank-mismatch")) {
       rewriter.flatten_samples();
     }
     // With enough new axes anything broadcasts, so they only ever make up for a lower rank.
     const int missing = highest - rank;
-    if (missing > 0 || !broadcasts) {
+    // Nor do the scores of a classifier want another axis.
+    const bool outranks = is_loss && operand.node == proposals.tensors.front().node &&
+                          proposals.failure.message.starts_with("the scores") && rank > 1;
+    if (missing > 0 || (!broadcasts && !outranks)) {
       rewriter.add_axes(rank, rank, 1);
       const std::string_view name = called_name(*proposals.failure.place.node);
       if (is_among(name, "gather take_along_axis take_along_dim solve bmm mm matmul")) {

@@ -24,6 +24,22 @@ const Node& value_of(const Node& argument) {
   return argument.kind == NodeKind::Keyword ? argument[0] : argument;
 }
 
+/// A variable or an attribute, in the function around `place`, that holds this very size.
+std::string name_for(const Proposals& proposals, Place place, Size size) {
+  const Code* function = function_of(place);
+  std::string name;
+  visit_nodes(*(function != nullptr ? function : &place.file->top())->body, [&](const Node& node) {
+    if (!name.empty() || (node.kind != NodeKind::Variable && node.kind != NodeKind::Attribute))
+      return;
+    const auto is_it = [&](Size value) {
+      return value.identical(size) && value.origin() == size.origin();
+    };
+    if (std::ranges::any_of(proposals.provenance.integers_at(&node), is_it))
+      name = place.file->text_of(node.span);
+  });
+  return name;
+}
+
 std::string one_more(Place size) {
   return size.node->kind == NodeKind::Int ? std::to_string(size.node->integer + 1)
                                           : fmt::format("{} + 1", size.text());
@@ -36,6 +52,14 @@ void propose_argument(Proposals& proposals, Place call, Size given, Size wanted)
     const Node& node = value_of(*argument);
     const std::span<const Size> values = proposals.provenance.integers_at(&node);
     if (std::ranges::none_of(values, [&](Size value) { return value.identical(given); })) continue;
+    const std::string name = name_for(proposals, call, wanted);
+    const auto is_given = [&](const Node* other) {
+      return call.file->text_of(other->span) == name;
+    };
+    if (!name.empty() && std::ranges::none_of(call.node->children, is_given))
+      proposals.replace(call, node, name, "layer");
+    // One number cannot stand for an argument that differs from layer to layer.
+    if (values.size() > 1) continue;
     const bool is_name = node.kind == NodeKind::Variable || node.kind == NodeKind::Attribute;
     // Both directions of a recurrent layer, or two tensors joined.
     const bool is_double = is_name && equal(wanted, given * 2) == Truth::Yes;
@@ -53,6 +77,13 @@ std::span<const Node* const> sizes_of(const Node& call) {
       return argument->children;
   }
   return call.children.subspan(1);
+}
+
+/// Whether a new tensor is handed straight on, as a stand-in for data is.
+bool stands_for_data(Place call) {
+  const Node& parent = *enclosing_node(call);
+  return parent.kind == NodeKind::Return ||
+         (parent.kind == NodeKind::Call && function_of(call) == nullptr);
 }
 
 /// A convolution's maps go into a linear layer of the same `Sequential`.
@@ -97,7 +128,10 @@ void propose_buffer_sizes(Proposals& proposals) {
       if (axis < 0 || !is_chosen || std::ssize(sizes_of(*step->place.node)) < step->shape.listed())
         continue;
       const Node& size = *sizes_of(*step->place.node)[axis];
-      if (size.kind == NodeKind::Int && is_buffer) {
+      if (const std::string name = name_for(proposals, step->place, wanted); !name.empty()) {
+        proposals.replace(step->place, size, name, "number");
+      }
+      if (size.kind == NodeKind::Int && is_buffer && !stands_for_data(step->place)) {
         proposals.replace(step->place, size, spelled(proposals, wanted), "number");
       } else if (size.kind != NodeKind::Int && equal(given + 1, wanted) == Truth::Yes) {
         proposals.replace(step->place, size, one_more({step->place.file, &size}), "number");
@@ -166,10 +200,10 @@ void propose_literal_sizes(Proposals& proposals) {
     const Code* function = function_of(origin->place);
     const bool is_in_constructor =
         function != nullptr && function->name == std::string_view("__init__");
-    if (call == nullptr ||
-        !(is_class || is_in_constructor || is_among(name, "zeros ones empty eye"))) {
+    const bool is_buffer =
+        is_among(name, "zeros ones empty eye") && !stands_for_data({origin->place.file, call});
+    if (call == nullptr || !(is_class || is_in_constructor || is_buffer || name == "one_hot"))
       continue;
-    }
     proposals.replace({origin->place.file, call}, *origin->place.node, spelled(proposals, wanted),
                       "number");
   }

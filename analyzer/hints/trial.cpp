@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <unordered_map>
 
 #include "analyzer/inspection/layers.hpp"
 #include "analyzer/inspection/source_tree.hpp"
@@ -42,22 +43,30 @@ class Referee final : public Inspector {
   void on_value(Place place, const Value& value) override {
     const std::string& path = place.file->path();
     const Span span = original(path, place.node->span);
-    if (!is_target(path, span)) return;
     // An edit that leads to an unknown result has only blinded the checker.
-    const bool is_whole = contains(span, target_.expression) ||
-                          (same_span(target_.expression, target_.statement.span) &&
-                           span.end == target_.expression.end && is_rewritten());
-    if (is_whole && !value.is_unknown()) has_passed_ = true;
-    const std::uint32_t length = span.end - span.begin;
-    if (length >= longest_ && is_whole) {
-      longest_ = length;
-      gives_ = shapes_text(value);
-      if (gives_ == "()") gives_ = "a scalar";
+    const bool is_edited = path == edit_.location.file && contains(span, edit_.location.span);
+    const std::uint32_t length = place.node->span.end - place.node->span.begin;
+    const bool is_callee =
+        place.node->kind == NodeKind::Attribute || place.node->kind == NodeKind::Variable;
+    if (is_edited && !is_callee) {
+      std::uint32_t& shortest = value.is_unknown() ? shortest_unknown_ : shortest_known_;
+      shortest = std::min(shortest, length);
     }
+    if (!is_target(path, span)) return;
+    const bool is_whole = contains(span, target_.expression) ||
+                          (is_rewritten() && span.end == target_.expression.end);
+    if (!is_whole || value.is_unknown()) return;
+    has_passed_ = true;
+    // The statement may run many times, and what counts is the time that it failed.
+    if (turns_[place.node]++ > target_.turn || length < longest_) return;
+    longest_ = length;
+    gives_ = shapes_text(value);
+    if (gives_ == "()") gives_ = "a scalar";
   }
 
   Outcome outcome(const Report& report) const {
     if (stop || !has_passed_) return {};
+    if (shortest_unknown_ < shortest_known_) return {};
     int warned_line = 0;
     for (const Diagnostic& found : report.diagnostics) {
       const Location& at = found.location;
@@ -103,6 +112,10 @@ class Referee final : public Inspector {
   const std::vector<Extent>& known_;
   bool has_passed_ = false;
   int later_failure_ = 0;
+  /// The lengths of the shortest expressions around the edit that gave Unknown, and anything else.
+  std::uint32_t shortest_unknown_ = UINT32_MAX;
+  std::uint32_t shortest_known_ = UINT32_MAX;
+  std::unordered_map<const Node*, std::int64_t> turns_;
   std::uint32_t longest_ = 0;
   std::string gives_;
 };

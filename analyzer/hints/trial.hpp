@@ -19,6 +19,8 @@ struct Extent {
 struct Target {
   Extent statement;
   Span expression;
+  /// How often it had been evaluated before it failed.
+  std::int64_t turn = 0;
 };
 
 struct Outcome {

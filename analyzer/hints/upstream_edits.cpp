@@ -84,6 +84,25 @@ void propose_earlier_ops(Proposals& proposals) {
   }
 }
 
+void propose_earlier_axes(Proposals& proposals) {
+  if (!proposals.has_code("broadcast-mismatch") || proposals.tensors.size() != 2) return;
+  const auto [lower, higher] = std::ranges::minmax(
+      proposals.tensors, {}, [](const TensorUse& use) { return use.tensor->shape.listed(); });
+  const Shape& shape = lower.tensor->shape;
+  std::string index = shape.listed() == 1 ? ":" : "...";
+  for (int axis = shape.listed(); axis < higher.tensor->shape.listed(); ++axis) index += ", None";
+  for (const auto& step : proposals.provenance.lineage_of(lower.tensor)) {
+    if (!index.ends_with("None") || !is_same_shape(step->shape, shape)) return;
+    const Place made = step->place;
+    if (made.file == proposals.failure.place.file &&
+        contains(statement_of(proposals.failure.place).node->span, made.node->span))
+      continue;
+    if (!is_statement(*made.node))
+      proposals.replace(made, *made.node, fmt::format("{}[{}]", atom_at(made), index));
+    return;
+  }
+}
+
 void propose_borders(Proposals& proposals) {
   for (const auto& [given, wanted] : proposals.clashing_sides()) {
     const Origin* origin = proposals.provenance.origin_of(given);

@@ -9,7 +9,7 @@
 namespace tsensor {
 namespace {
 
-constexpr std::size_t kLongestQuote = 64;
+constexpr std::size_t kLongestQuote = 72;
 
 /// Stops at the first child for which `visit` is true.
 template <typename Visit>
@@ -149,11 +149,23 @@ bool is_installed(const SourceFile& file) {
 
 std::string on_one_line(std::string_view source) {
   std::string text;
-  bool after_break = false;
-  for (const char next : source) {
-    after_break = next == '\n' || (after_break && (next == ' ' || next == '\t'));
-    if (!after_break) text += next;
-    if (next == '\n' && text.ends_with(',')) text += ' ';
+  for (std::size_t at = 0; at < source.size();) {
+    const std::size_t end = std::min(source.find('\n', at), source.size());
+    std::string_view line = source.substr(at, end - at);
+    if (at > 0) line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+    if (end < source.size()) {
+      // A `#` that no quote follows is not in a string.
+      const std::size_t last_quote = line.find_last_of("'\"");
+      line = line.substr(0, line.find('#', last_quote == line.npos ? 0 : last_quote));
+      line = line.substr(0, line.find_last_not_of(" \t\r\\") + 1);
+    }
+    const bool closes = line.find_first_of(")]}") == 0;
+    if (closes && text.ends_with(',')) text.pop_back();
+    const bool is_open =
+        text.empty() || text.ends_with('(') || text.ends_with('[') || text.ends_with('{');
+    if (!is_open && !closes && !line.empty() && !line.starts_with('.')) text += ' ';
+    text += line;
+    at = end + 1;
   }
   return text;
 }
@@ -161,8 +173,11 @@ std::string on_one_line(std::string_view source) {
 std::string quoted_source(Place place) {
   std::string text = on_one_line(place.text());
   if (text.size() <= kLongestQuote) return text;
-  std::size_t head = kLongestQuote / 2;
+  std::size_t head = kLongestQuote * 2 / 3;
   std::size_t tail = text.size() - kLongestQuote / 3;
+  // Between words if there is a gap nearby.
+  if (const std::size_t gap = text.rfind(' ', head); gap != text.npos && gap > head / 2) head = gap;
+  if (const std::size_t gap = text.find(' ', tail - 1); gap != text.npos) tail = gap + 1;
   while (head > 0 && is_continuation_byte(text[head])) --head;
   while (tail < text.size() && is_continuation_byte(text[tail])) ++tail;
   return text.substr(0, head) + " ... " + text.substr(tail);

@@ -80,7 +80,11 @@ class Inference {
   void follow_operands() {
     const Node& node = step_.node();
     if (node.kind == NodeKind::Subscript) {
-      if (has_new_axis(step_.operation.operands.back().value)) regroup(Layout::Kind::AddedAxis);
+      const Value& index = step_.operation.operands.back().value;
+      if (has_new_axis(index)) regroup(Layout::Kind::AddedAxis);
+      if (index.is(Value::Tag::Int) && !of_first().axes.empty()) {
+        facts_.axes.assign(of_first().axes.begin() + 1, of_first().axes.end());
+      }
     } else if (is_among(step_.name, "unsqueeze expand_dims")) {
       regroup(Layout::Kind::AddedAxis);
     } else if (is_among(step_.name, "reshape view")) {

@@ -73,6 +73,45 @@ Place definition_of(Place place) {
   return is_plain ? Place{place.file, statement->children[0]} : place;
 }
 
+Place argument_for(Place parameter, Place call) {
+  const Node& name = *parameter.node;
+  const Code* function = function_of(parameter);
+  if (function == nullptr || name.kind != NodeKind::Variable || call.node == nullptr ||
+      call.node->kind != NodeKind::Call || name.binding.depth != 0 || name.binding.slot < 0 ||
+      name.binding.slot >= std::ssize(function->parameters) ||
+      function->parameters[name.binding.slot].name != name.name) {
+    return {};
+  }
+  if (const Node* given = keyword_argument(*call.node, name.name.text())) return {call.file, given};
+  const bool is_method = function->parameters.front().name == std::string_view("self");
+  const std::size_t position = name.binding.slot + (is_method ? 0 : 1);
+  const auto arguments = call.node->children;
+  const auto is_plain = [](const Node* node) {
+    return node->kind < NodeKind::Keyword || node->kind > NodeKind::DoubleStarred;
+  };
+  if (position == 0 || position >= arguments.size() ||
+      !std::ranges::all_of(arguments.first(position + 1), is_plain))
+    return {};
+  return {call.file, arguments[position]};
+}
+
+Place only_call_of(Place place, const Provenance& provenance) {
+  std::string_view name;
+  for (const Node* outer : path_to(place)) {
+    const bool is_definition =
+        outer->kind == NodeKind::FunctionDef || outer->kind == NodeKind::ClassDef;
+    if (is_definition && outer->code->name != std::string_view("__init__"))
+      name = outer->code->name.text();
+  }
+  Place found;
+  for (const Place& call : provenance.calls()) {
+    if (name.empty() || called_name(*call.node) != name) continue;
+    if (found.node != nullptr) return {};
+    found = call;
+  }
+  return found;
+}
+
 std::vector<FunctionUse> functions_behind(const Failure& failure, const Provenance& provenance) {
   std::vector<FunctionUse> found;
   const Node& call = *failure.place.node;

@@ -20,6 +20,12 @@ Place last_assignment(Place variable);
 /// `place` itself.
 Place definition_of(Place place);
 
+/// The argument that `call` passes for `parameter`, a variable in the function that it calls.
+/// Empty if that cannot be told from the source.
+Place argument_for(Place parameter, Place call);
+/// The only call that was seen of the function around `place`, or of its class for `__init__`.
+Place only_call_of(Place place, const Provenance& provenance);
+
 /// A function of the user's, and the expression that names it.
 struct FunctionUse {
   Place name;

@@ -45,7 +45,10 @@ bool keeps_shape(const Derivation& step) {
 
 std::string listed(const std::vector<Shape>& shapes) {
   std::string text;
-  for (const Shape& shape : shapes) text += (text.empty() ? "" : " and ") + shape.to_string();
+  for (const Shape& shape : shapes) {
+    if (!text.ends_with(shape.to_string()))
+      text += (text.empty() ? "" : " and ") + shape.to_string();
+  }
   return text;
 }
 
@@ -73,6 +76,9 @@ class Tracer {
   }
 
  private:
+  bool mentions(std::string_view word) const {
+    return failure_.message.find(word) != std::string::npos;
+  }
   Place here(const Node* node) const { return {failure_.place.file, node}; }
   std::string where(Place place) const { return line_text(place, failure_.place.file->path()); }
   /// `x.sum(1) on line 3`.
@@ -157,7 +163,7 @@ class Tracer {
     const Place place = origin.place;
     const Node& node = *place.node;
     const std::string source = quoted_source(place);
-    if (!origin.inputs.empty()) {
+    if (!origin.inputs.empty() && origin.inputs.front().listed() > 0) {
       std::string product;
       for (const Size factor : merged_axes(origin.inputs.front(), size)) {
         product += (product.empty() ? "" : " x ") + factor.to_string();
@@ -220,7 +226,22 @@ class Tracer {
     }
     if (const Node* items = loop_source(origin->place))
       note_assignment({origin->place.file, items});
-    note_layer_behind(*origin, size);
+    origin->inputs.empty() ? note_argument_behind(origin->place) : note_step_behind(*origin, size);
+  }
+
+  /// A size that a function works out from a parameter is its caller's choice.
+  void note_argument_behind(Place expression) {
+    const Place call = only_call_of(expression, provenance_);
+    if (call.node == nullptr ||
+        std::ranges::count(failure_.called_from, call.node, &Place::node) > 0)
+      return;
+    visit_nodes(*expression.node, [&](const Node& node) {
+      const Place argument = argument_for({expression.file, &node}, call);
+      if (argument.node == nullptr || last_assignment({expression.file, &node}).node != nullptr)
+        return;
+      later_.emplace(later_.begin(), call,
+                     fmt::format("{} is passed in by {}", node.name.text(), cited(call)));
+    });
   }
 
   /// Two numbers from the same call get one note.
@@ -271,23 +292,32 @@ class Tracer {
     return step.built_at.node != nullptr ? step.built_at : step.place;
   }
 
-  /// A size that an op computed is mended in the layer that computed it, or that fed the op.
-  void note_layer_behind(const Origin& origin, Size size) {
-    if (origin.inputs.empty()) return;
-    const auto note = [&](const Shape& shape, Place built) {
+  /// A size that an op computed is mended in the layer that computed it, or in what fed the op.
+  void note_step_behind(const Origin& origin, Size size) {
+    const auto note_layer = [&](const Shape& shape, Place built) {
       if (built.node == nullptr) return;
       add(built, fmt::format("{} is the output of {}, built on {}", shape, quoted_source(built),
                              where(built)));
     };
     if (!origin.layers.empty())
-      return note(origin.layers.back().output, origin.layers.back().built_at);
+      return note_layer(origin.layers.back().output, origin.layers.back().built_at);
+    // Batches and sequences that are merged keep their sizes through the layers before.
+    const Shape& input = origin.inputs.front();
+    const Sizes merged = merged_axes(input, size);
+    if (!merged.empty() && !merged.back().identical(input[-1])) return;
     for (const TensorUse& operand : tensors_) {
-      if (!holds(operand.tensor->shape, size)) continue;
       const Lineage& lineage = provenance_.lineage_of(operand.tensor);
-      auto step = std::ranges::find_if(
+      const auto step = std::ranges::find_if(
           lineage, [&](const auto& each) { return each->place.node == origin.place.node; });
-      if (step != lineage.end() && (*step)->built_at.node == nullptr) ++step;
-      if (step != lineage.end()) note((*step)->shape, (*step)->built_at);
+      const auto fed = step != lineage.end() ? (*step)->source.lock() : nullptr;
+      if (fed == nullptr || !is_same_shape(fed->shape, input) ||
+          !holds(operand.tensor->shape, size))
+        continue;
+      if (fed->built_at.node != nullptr && !keeps_shape(*fed))
+        return note_layer(fed->shape, fed->built_at);
+      if (!keeps_shape(*fed) && !fed->inputs.empty())
+        later_.emplace_back(fed->place,
+                            fmt::format("that {} comes from {}", input, cited(fed->place)));
       return;
     }
   }
@@ -323,9 +353,7 @@ class Tracer {
   void note_dtype(const TensorUse& operand) {
     const DType dtype = operand.tensor->dtype;
     const auto past = past_of(operand);
-    const auto mentions = [&](std::string_view word) {
-      return failure_.message.find(word) != std::string::npos;
-    };
+
     const bool blames_others =
         failure_.code == "invalid-index" || mentions("mask") || mentions("target");
     if (blames_others && tensors_.size() > 1 && operand.node == tensors_.front().node) return;
@@ -356,7 +384,9 @@ class Tracer {
     const std::string text = quoted_source(here(operand.node));
     const bool is_direct = *made == provenance_.lineage_of(operand.tensor).front() &&
                            is_same_shape(last.shape, operand.tensor->shape);
-    if (!is_direct && operand.tensor->shape.rank().is(0)) return;
+    // Of data that goes through a layer or a formula, the size notes have said all there is.
+    const bool is_raw_data = last.inputs.empty() && operand.node->kind == NodeKind::Call;
+    if (!is_direct && (is_raw_data || operand.tensor->shape.rank().is(0))) return;
     if (!is_noted(last.place)) {
       add(last.place, is_direct ? fmt::format("{} comes from {}", text, cited(last.place))
                                 : fmt::format("{} is computed from {}, which gave {}", text,
@@ -367,8 +397,18 @@ class Tracer {
       return size ? is_relevant(step) && !keeps_in_place(*step, *size)
                   : is_same_shape(step->shape, last.shape) && !keeps_shape(*step);
     });
+    const auto returned = std::find_if(made, shaped, [&](const auto& step) {
+      return is_same_shape(step->shape, last.shape) &&
+             value_of_statement(*statement_of(step->place).node) == step->place.node &&
+             statement_of(step->place).node->kind == NodeKind::Return;
+    });
+    if (returned != shaped) {
+      later_.emplace_back((*returned)->place, fmt::format("{} goes back to the result {}", text,
+                                                          cited((*returned)->place)));
+    }
     if (shaped == past.end()) return;
     const Derivation& step = **shaped;
+    if (step.inputs.empty() && !is_same_shape(step.shape, last.shape)) return;
     later_.emplace_back(step.place, step.inputs.empty()
                                         ? fmt::format("{} goes back to {}, which gave {}", text,
                                                       cited(step.place), step.shape)
@@ -378,8 +418,20 @@ class Tracer {
 
   /// For a variable that no op is known to have made.
   void note_assignment(Place variable) {
-    const Place assignment = last_assignment(variable);
-    if (assignment.node == nullptr || is_noted(assignment)) return;
+    Place assignment = last_assignment(variable);
+    if (assignment.node == nullptr && !failure_.called_from.empty() &&
+        is_within(variable, failure_.place)) {
+      const Place argument = argument_for(variable, failure_.called_from.back());
+      if (argument.node != nullptr) assignment = last_assignment(argument);
+      if (assignment.node != nullptr && assignment.node->kind != NodeKind::For) return;
+    }
+    if (assignment.node == nullptr) return;
+    if (assignment.node->kind == NodeKind::For)
+      note_later_definition({assignment.file, assignment.node->children[1]});
+    if (is_noted(assignment.node->kind == NodeKind::For
+                     ? Place{assignment.file, assignment.node->children[0]}
+                     : assignment))
+      return;
     const Node& statement = *assignment.node;
     const Place value{assignment.file, value_of_statement(statement)};
     const bool is_loop = statement.kind == NodeKind::For;
@@ -389,6 +441,13 @@ class Tracer {
     add(is_loop ? value : assignment,
         fmt::format("{} {} {}", variable.node->name.text(),
                     is_loop ? "comes from the loop over" : "is set to", cited(value)));
+  }
+
+  void note_later_definition(Place variable) {
+    const Place value = definition_of(variable);
+    if (value.node == variable.node) return;
+    later_.emplace_back(value,
+                        fmt::format("{} is set to {}", variable.node->name.text(), cited(value)));
   }
 
   /// A list that starts empty gets its items where it is appended to, usually in a loop.
@@ -417,8 +476,11 @@ class Tracer {
     if (!functions.empty() && provenance_.function_at(&call[0]) == nullptr)
       note_assignment(here(&call[0]));
     for (const auto& [name, result] : functions) {
-      if (!is_noted(result))
-        add(result, fmt::format("{} returns {}", quoted_source(name), cited(result)));
+      if (is_noted(result) || !(mentions("return") || mentions("branch"))) continue;
+      add(result, fmt::format("{} returns {}", quoted_source(name), cited(result)));
+      visit_nodes(*result.node, [&, file = result.file](const Node& node) {
+        note_later_definition({file, &node});
+      });
     }
     if (failure_.code != "traced-value") return;
     std::vector<Place> places = failure_.called_from;
@@ -467,7 +529,11 @@ class Tracer {
     const bool has_culprit = std::ranges::any_of(tensors_, clashes);
     std::size_t count = 0;
     for (const TensorUse& operand : tensors_) {
-      if ((has_culprit && !clashes(operand)) || ++count > kMostOperandsTraced) continue;
+      // What is indexed has other sizes than the part of it that clashes.
+      const bool is_indexed =
+          failure_.place.node->kind != NodeKind::Call && &operand == &tensors_.front();
+      if ((has_culprit && !clashes(operand) && !is_indexed) || ++count > kMostOperandsTraced)
+        continue;
       is_about_dtypes(failure_) ? note_dtype(operand) : note_shape(operand);
     }
     for (const Operand& operand : failure_.operands) {

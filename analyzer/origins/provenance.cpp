@@ -59,15 +59,16 @@ void Provenance::on_operation(const Operation& operation) {
     // A tensor that was only handed on, by a model's `forward` or by `x.to(...)`, keeps its past.
     const Past* past = pasts_.find(result.get());
     if (past != nullptr && !past->is_borrowed) continue;
-    Lineage lineage{std::make_shared<const Derivation>(
-        Derivation{.place = operation.place,
-                   .name = std::string(library_name(operation)),
-                   .built_at = layer != nullptr ? layer->built_at : Place(),
-                   .shape = result->shape,
-                   .inputs = shapes_of(operation.operands),
-                   .dtype = result->dtype,
-                   .inherits_dtype = !inputs.empty() && inputs.front()->dtype == result->dtype,
-                   .axis = axis ? axis->node : nullptr})};
+    Lineage lineage{std::make_shared<const Derivation>(Derivation{
+        .place = operation.place,
+        .name = std::string(library_name(operation)),
+        .built_at = layer != nullptr ? layer->built_at : Place(),
+        .shape = result->shape,
+        .inputs = shapes_of(operation.operands),
+        .dtype = result->dtype,
+        .inherits_dtype = !inputs.empty() && inputs.front()->dtype == result->dtype,
+        .axis = axis ? axis->node : nullptr,
+        .source = sources.empty() || sources[0]->empty() ? nullptr : sources[0]->front()})};
     const Lineage& earlier = inputs.empty() && past != nullptr ? past->lineage : ancestors;
     lineage.insert(lineage.end(), earlier.begin(),
                    earlier.begin() + std::min(earlier.size(), kLongestLineage - 1));
@@ -87,20 +88,22 @@ void Provenance::on_primitive(const Primitive& primitive) {
 }
 
 void Provenance::on_value(Place place, const Value& value) {
+  Record& record = records_[place.node];
+  const bool is_first = record.evaluations++ == 0;
   if (value.is(Value::Tag::Int)) {
-    std::vector<Size>& integers = records_[place.node].integers;
+    std::vector<Size>& integers = record.integers;
     const auto is_same = [&](Size other) { return other.identical(value.size()); };
     if (integers.size() < kMostSizesPerNode && std::ranges::none_of(integers, is_same)) {
       integers.push_back(value.size());
     }
     return;
   }
-  if (const auto* object = value.as<TensorObject>()) records_[place.node].tensor = object->tensor;
+  if (const auto* object = value.as<TensorObject>()) record.tensor = object->tensor;
   if (const auto* function = value.as<Function>();
       function != nullptr && !function->module().is_model) {
-    records_[place.node].function = &function->code;
+    record.function = &function->code;
   }
-  if (place.node->kind == NodeKind::Call && !std::exchange(records_[place.node].is_listed, true)) {
+  if (place.node->kind == NodeKind::Call && is_first) {
     calls_.push_back(place);
   }
 }
@@ -200,6 +203,11 @@ std::shared_ptr<const Tensor> Provenance::tensor_at(const Node* node) const {
 const Code* Provenance::function_at(const Node* node) const {
   const auto found = records_.find(node);
   return found != records_.end() ? found->second.function : nullptr;
+}
+
+std::int64_t Provenance::evaluations_of(const Node* node) const {
+  const auto found = records_.find(node);
+  return found != records_.end() ? found->second.evaluations : 0;
 }
 
 std::span<const Size> Provenance::integers_at(const Node* node) const {

@@ -57,6 +57,8 @@ struct Derivation {
   /// Whether the first tensor operand had this dtype already.
   bool inherits_dtype = false;
   const Node* axis = nullptr;
+  /// The operation that gave its first tensor operand, while that is still remembered.
+  std::weak_ptr<const Derivation> source;
 };
 
 /// The operations behind a tensor, nearest first.
@@ -92,6 +94,8 @@ class Provenance : public Inspector {
   std::shared_ptr<const Tensor> tensor_at(const Node* node) const;
   /// The function of the user's that an expression gave last, or null.
   const Code* function_at(const Node* node) const;
+  /// How often an expression has given a value.
+  std::int64_t evaluations_of(const Node* node) const;
   /// The first few different integers that an expression gave.
   std::span<const Size> integers_at(const Node* node) const;
   /// The calls that were evaluated, in the order of their first evaluation.
@@ -107,7 +111,7 @@ class Provenance : public Inspector {
     std::vector<Size> integers;
     std::weak_ptr<const Tensor> tensor;
     const Code* function = nullptr;
-    bool is_listed = false;
+    std::int64_t evaluations = 0;
   };
   struct Past {
     Lineage lineage;

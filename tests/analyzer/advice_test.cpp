@@ -59,6 +59,26 @@ constexpr Mend kMends[] = {
     {"f = nn.Linear(2, 8)\nf(torch.ones(5, 8))", "nn.Linear(8, 2)"},
     {"h = 6\nr = nn.GRU(3, h, bidirectional=True)\nnn.Linear(h, 2)(r(torch.ones(5, 4, 3))[0])",
      "nn.Linear(2 * h, 2)"},
+    {"v = np.array([1, 2])\nv /= 3", "v = v / 3"},
+    {"x = jnp.zeros(4)\nx[0] = 1.0", "x = x.at[0].set(1.0)"},
+    {"half = 8 / 2\nones(8)[:half]", "half = 8 // 2"},
+    {"best = torch.ones(4, 3).max(dim=1)\n0.9 * best", ".max(dim=1).values"},
+    {"f = np.fft.fftfreq(8)\nnp.fft.rfft(ones(8)) * f", "np.fft.rfftfreq(8)"},
+    {"last = torch.ones(6, 9, 4)[-1]\nlast + torch.ones(6, 4)", "[:, -1]"},
+    {"a, x = ones(6), ones(6, 2, 3)\na * x + a * x", "ones(6)[:, None, None]"},
+    {"nn.Embedding(3, 4)(torch.tensor([3]))", "nn.Embedding(4, 4)"},
+    {"x = torch.ones(3, 9, 4)\ntorch.cat([torch.ones(1, 1, 4), x], 1)",
+     ".expand(x.size(0), -1, -1)"},
+    {"nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Linear(3, 2))(torch.ones(4, 3, 5, 5))",
+     "nn.Flatten(), nn.Linear(3, 2)"},
+    {"c = nn.Conv2d(2, 2, 3)\nx = torch.ones(1, 2, 16, 16)\n"
+     "y = F.interpolate(c(F.max_pool2d(x, 2)), scale_factor=2)\nx + y",
+     "nn.Conv2d(2, 2, 3, padding=1)"},
+    {"def f(a, b):\n    bias = zeros(a)\n    return ones(7, a) @ ones(a, b) + bias\nf(5, 3)",
+     "bias = zeros(b)"},
+    {"f = jax.vmap(jnp.dot)\nf(jnp.ones((3, 5)), jnp.ones((8, 5)))", "in_axes=(None, 0)"},
+    {"def f(w):\n    return w.sum(), w\njax.grad(f)(jnp.ones(3))", "has_aux=True"},
+    {"def f(w):\n    return w * w\njax.grad(f)(jnp.ones(3))", "(w * w).mean()"},
     {"tf.matmul(tf.ones([3, 2]), tf.ones([3, 4]))", "tf.transpose(tf.ones([3, 2]))"},
     {"tf.ones([2]) + tf.constant([1, 2])", "tf.cast(tf.constant([1, 2]), tf.float32)"},
 };
@@ -87,6 +107,45 @@ TEST_CASE("an edit after which a later line fails says so") {
   const Diagnostic error = only_error("a = np.eye(7, 3)\nc = a @ np.eye(7, 5)\nc.reshape(11)\n");
   REQUIRE(error.hints.size() == 1);
   CHECK_CONTAINS(error.hints[0].message, "but line 3 then fails");
+}
+
+TEST_CASE("an edit that only makes a result unknown is not offered") {
+  const Diagnostic error = only_error("a = np.stack([ones(9), ones(9)])\na @ ones(4)\n");
+  for (const Hint& hint : error.hints) CHECK(hint.replacement != "cat");
+}
+
+TEST_CASE("a hint gives the shape of the turn that failed") {
+  const Diagnostic error = only_error(
+      "def f(a, b):\n    return a @ b\n"
+      "f(np.eye(2), np.eye(2))\nf(np.eye(5, 3), np.eye(4, 3))\nf(np.eye(6), np.eye(6))\n");
+  REQUIRE_FALSE(error.hints.empty());
+  CHECK(error.hints[0].message == "a @ b.T fits, and the statement then gives (5, 4)");
+}
+
+TEST_CASE("notes follow an axis through the layers that resized it") {
+  CHECK_CONTAINS(
+      notes_for("net = nn.Sequential(\n    nn.MaxPool2d(2),\n    nn.Conv2d(1, 1, 3),\n"
+                "    nn.Upsample(scale_factor=2),\n)\nx = torch.ones(2, 1, 16, 16)\nnet(x) - x\n"),
+      "16 -> 8 (MaxPool2d, line 2) -> 6 (Conv2d, line 3) -> 12 (Upsample, line 4)");
+}
+
+TEST_CASE("notes follow a batch back through its loader") {
+  CHECK_CONTAINS(
+      notes_for("y = torch.zeros(8)\ndata = torch.utils.data.TensorDataset(torch.ones(8, 3), y)\n"
+                "for scores, labels in torch.utils.data.DataLoader(data, batch_size=4):\n"
+                "    F.cross_entropy(scores, labels)\n"),
+      "labels is float32, from torch.zeros(8) on line 1");
+}
+
+TEST_CASE("notes follow a size back to the caller that chose it") {
+  CHECK_CONTAINS(
+      notes_for("def table(d):\n    return np.arange(0, d, 2)\nt = table(24)\nt * ones(4)\n"),
+      "d is passed in by table(24) on line 3");
+}
+
+TEST_CASE("notes say what traces a function") {
+  CHECK_CONTAINS(notes_for("@jax.jit\ndef first(x, n):\n    return x[:n]\nfirst(jnp.ones(9), 3)\n"),
+                 "first is traced by @jax.jit on line 1");
 }
 
 TEST_CASE("what fails only with values gets no hint") {
