@@ -1,4 +1,4 @@
-tsensor_layer(tsensor_cli EXCLUDE "/main\\.cpp$")
+tsensor_layer(tsensor_cli EXCLUDE "/(main|fmt_library)\\.cpp$")
 target_link_libraries(tsensor_cli PUBLIC tsensor_analyzer nlohmann_json::nlohmann_json
                       PRIVATE PkgConfig::LibEdit Threads::Threads)
 set_source_files_properties(commands/command.cpp PROPERTIES
@@ -9,4 +9,10 @@ set_source_files_properties(project/configuration.cpp PROPERTIES
                             COMPILE_DEFINITIONS TOML_ENABLE_FORMATTERS=0)
 
 add_executable(tsensor main.cpp)
+option(TSENSOR_SELF_CONTAINED "Link all but the C library into the program" ON)
+# The sanitizers intercept calls into the shared libstdc++.
+if(TSENSOR_SELF_CONTAINED AND CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CXX_FLAGS MATCHES sanitize)
+  include("${PROJECT_SOURCE_DIR}/cmake/SelfContained.cmake")
+  tsensor_link_statically(tsensor)
+endif()
 target_link_libraries(tsensor PRIVATE tsensor_cli CLI11::CLI11)

@@ -7,107 +7,35 @@
 #include <optional>
 #include <set>
 
-#include "analyzer/cause.hpp"
+#include "cli/model_browser.hpp"
 #include "cli/strings.hpp"
 #include "cli/usage_error.hpp"
 #include "interpreter/libraries/model_index.hpp"
+#include "runtime/dialect.hpp"
 
 namespace tsensor {
 namespace {
 
 constexpr std::size_t kLineWidth = 100;
-constexpr int kLongestAliasChain = 4;
+constexpr std::string_view kShapeOnlyLegend = "\n† Gives shapes but no values.\n";
 
 using Renaming = std::pair<std::string_view, std::string_view>;
 
-constexpr auto kCustomaryNames = std::to_array<Renaming>({{"np", "numpy"},
-                                                          {"jnp", "jax.numpy"},
-                                                          {"tf", "tensorflow"},
-                                                          {"nn", "torch.nn"},
-                                                          {"F", "torch.nn.functional"}});
+constexpr auto kCustomaryNames =
+    std::to_array<Renaming>({{"np", "numpy"},
+                             {"jnp", "jax.numpy"},
+                             {"tf", "tensorflow"},
+                             {"nn", "torch.nn"},
+                             {"mb", "coremltools.converters.mil.Builder"},
+                             {"F", "torch.nn.functional"}});
 constexpr auto kTypeNames = std::to_array<Renaming>({{"jax.numpy._methods", "jax.Array"},
                                                      {"numpy._methods", "numpy.ndarray"},
                                                      {"._methods", ".Tensor"},
                                                      {"._dtype", ".dtype"}});
 
-struct Entry {
-  std::string name;
-  /// `(x, axis=0)`; empty for a constant or where it is not spelled out.
-  std::string parameters;
-  std::string doc;
-  bool is_shape_only = false;
-};
-
 std::string shown_name(std::string module) {
   for (const auto& [folder, type] : kTypeNames) module = replaced(module, folder, type);
   return module;
-}
-
-std::string parameters_of(const Code& code) {
-  if (code.kind == Code::Kind::Class) {
-    for (const Node* member : code.body->children) {
-      if (member->code != nullptr && member->code->name == "__init__") {
-        return replaced(replaced(parameters_of(*member->code), "(self, ", "("), "(self)", "()");
-      }
-    }
-    return "";
-  }
-  std::vector<std::string> parts;
-  bool is_past_star = false;
-  for (const Parameter& parameter : code.parameters) {
-    using enum Parameter::Kind;
-    if (parameter.kind == KeywordOnly && !is_past_star) parts.emplace_back("*");
-    is_past_star = is_past_star || parameter.kind == KeywordOnly || parameter.kind == Rest;
-    parts.emplace_back(parameter.kind == Rest ? "*" : parameter.kind == RestKeywords ? "**" : "");
-    parts.back() += parameter.name.text();
-    if (parameter.default_value != nullptr) {
-      parts.back() += "=" + compact_source(code.file->text_of(parameter.default_value->span));
-    }
-  }
-  return "(" + joined(parts, ", ") + ")";
-}
-
-/// Follows aliases to the definition. Empty for a name that is not one of the library's.
-std::optional<Entry> look_up(std::string_view module, std::string_view name, int hops = 0) {
-  const ModelIndex* index = ModelIndex::of(module);
-  const ModelDefinition* definition = index != nullptr ? index->find(name) : nullptr;
-  if (definition == nullptr || hops > kLongestAliasChain) return std::nullopt;
-  const SourceFile& source = definition->source();
-  for (const Node* statement : source.top().body->children) {
-    if (statement->kind == NodeKind::Import) return std::nullopt;
-    if (statement->kind == NodeKind::ImportFrom) {
-      if ((*statement)[0].name != name) continue;
-      const ModelIndex* origin = ModelIndex::of(statement->text);
-      if (origin == nullptr || (origin->is_stdlib() && !index->is_stdlib())) return std::nullopt;
-      return look_up(statement->text, statement->name.text(), hops + 1);
-    }
-    if (statement->code != nullptr) {
-      return Entry{.parameters = parameters_of(*statement->code),
-                   .doc = std::string(trimmed(statement->code->docstring)),
-                   .is_shape_only = definition->text().find("@shape_only") != std::string::npos};
-    }
-    if (statement->kind != NodeKind::Assign) continue;
-    const std::string_view value = source.text_of((*statement)[0].span);
-    if (value == "unmodelled") return std::nullopt;
-    const std::size_t dot = value.rfind('.');
-    return look_up(dot == value.npos ? module : value.substr(0, dot), value.substr(dot + 1),
-                   hops + 1)
-        .value_or(Entry());
-  }
-  return Entry();
-}
-
-std::vector<Entry> entries_of(std::string_view module) {
-  std::vector<Entry> entries;
-  const ModelIndex* index = ModelIndex::of(module);
-  if (index == nullptr) return entries;
-  for (const std::string_view name : index->names()) {
-    std::optional<Entry> entry = name.starts_with('_') ? std::nullopt : look_up(module, name);
-    if (!entry) continue;
-    entry->name = name;
-    entries.push_back(std::move(*entry));
-  }
-  return entries;
 }
 
 /// The tensor libraries' modules, in the order of the names that they are shown by.
@@ -121,10 +49,10 @@ std::vector<std::string> library_modules() {
   return modules;
 }
 
-std::string wrapped_names(const std::vector<Entry>& entries, std::string_view quote) {
+std::string wrapped_names(const std::vector<ModelledName>& entries, std::string_view quote) {
   std::string out;
   std::size_t width = 0;
-  for (const Entry& entry : entries) {
+  for (const ModelledName& entry : entries) {
     const std::string word =
         fmt::format("{0}{1}{0}{2}", quote, entry.name, entry.is_shape_only ? "†" : "");
     if (width != 0) out += width + word.size() >= kLineWidth ? '\n' : ' ';
@@ -141,7 +69,7 @@ std::string expanded(std::string_view name) {
                      name.substr(head.size()));
 }
 
-std::string describe_entry(const std::string& name, const Entry& entry, Palette palette) {
+std::string describe_entry(const std::string& name, const ModelledName& entry, Palette palette) {
   std::string out = palette.paint(Ink::Bold, name) + entry.parameters + "\n";
   for (const std::string_view line : split(entry.doc, '\n')) {
     if (!trimmed(line).empty()) out += fmt::format("    {}\n", trimmed(line));
@@ -149,11 +77,58 @@ std::string describe_entry(const std::string& name, const Entry& entry, Palette 
   return out + (entry.is_shape_only ? "    Gives shapes but no values.\n" : "");
 }
 
-UsageError not_modelled(const std::string& wanted, std::string_view last) {
+std::string listing(const std::vector<ModelledName>& entries) {
+  const bool has_mark = std::ranges::any_of(entries, &ModelledName::is_shape_only);
+  return wrapped_names(entries, "") + std::string(has_mark ? kShapeOnlyLegend : "");
+}
+
+/// As `ModelBrowser::find`, but a tensor's methods include the functions that serve as such.
+std::optional<ModelledName> find_member(ModelBrowser& models, const std::string& module,
+                                        const std::string& name, bool is_qualified) {
+  const Dialect& torch = dialect_of(Library::Torch);
+  std::optional<ModelledName> found = models.find(module, name);
+  if (found || !is_qualified || module != torch.method_module) return found;
+  found = models.find(torch.array_module, name);
+  if (found) found->doc += "\nThe tensor is the first argument.";
+  return found;
+}
+
+/// Everything whose dotted name ends in `wanted`, or only what is called exactly that.
+std::string describe_members(ModelBrowser& models, const std::string& wanted, Palette palette) {
+  const std::string last = wanted.substr(wanted.rfind('.') + 1);
+  std::string out;
+  for (const std::string& module : library_modules()) {
+    const std::string full = shown_name(module) + "." + last;
+    if (!("." + full).ends_with("." + wanted)) continue;
+    const std::optional<ModelledName> found = find_member(models, module, last, wanted != last);
+    if (!found) continue;
+    const std::string text = describe_entry(full, *found, palette);
+    if (full == wanted) {
+      const std::vector<ModelledName> methods = models.methods_of(module, last, false);
+      return text + (methods.empty() ? "" : "\nIts own methods:\n" + listing(methods));
+    }
+    out += text;
+  }
+  return out;
+}
+
+std::string describe_method(ModelBrowser& models, const std::string& wanted, Palette palette) {
+  std::vector<std::string_view> parts = split(wanted, '.');
+  if (parts.size() < 3) return "";
+  const std::string_view method = parts.back();
+  const std::string_view type = parts[parts.size() - 2];
+  const std::string module = wanted.substr(0, wanted.size() - method.size() - type.size() - 2);
+  for (const ModelledName& found : models.methods_of(module, type, true)) {
+    if (found.name == method) return describe_entry(wanted, found, palette);
+  }
+  return "";
+}
+
+UsageError not_modelled(ModelBrowser& models, const std::string& wanted) {
   std::vector<std::string> names;
   for (const std::string& module : library_modules()) {
-    const std::string prefix = wanted == last ? "" : shown_name(module) + ".";
-    for (const std::string& name : public_names(module)) names.push_back(prefix + name);
+    const std::string prefix = wanted.find('.') == wanted.npos ? "" : shown_name(module) + ".";
+    for (const ModelledName& each : models.names_in(module)) names.push_back(prefix + each.name);
   }
   const std::vector<std::string_view> candidates(names.begin(), names.end());
   return UsageError(unknown_word("op", wanted, candidates) +
@@ -164,7 +139,7 @@ UsageError not_modelled(const std::string& wanted, std::string_view last) {
 
 std::vector<std::string> public_names(std::string_view module) {
   std::vector<std::string> names;
-  for (Entry& entry : entries_of(module)) names.push_back(std::move(entry.name));
+  for (ModelledName& each : ModelBrowser().names_in(module)) names.push_back(std::move(each.name));
   return names;
 }
 
@@ -179,9 +154,10 @@ std::vector<std::string> submodule_names(std::string_view module) {
 }
 
 std::string describe_modules() {
+  ModelBrowser models;
   std::string out;
   for (const std::string& module : library_modules()) {
-    const std::size_t count = entries_of(module).size();
+    const std::size_t count = models.names_in(module).size();
     if (count != 0) out += fmt::format("{:<44}{:>5}\n", shown_name(module), count);
   }
   return out +
@@ -190,36 +166,33 @@ std::string describe_modules() {
 
 std::string describe_op(std::string_view name, Palette palette) {
   const std::string wanted = expanded(name);
-  const std::string last = wanted.substr(wanted.rfind('.') + 1);
-  std::string out;
+  ModelBrowser models;
   for (const std::string& module : library_modules()) {
-    if (shown_name(module) == wanted) {
-      const std::string names = wrapped_names(entries_of(module), "");
-      return names +
-             (names.find("†") != std::string::npos ? "\n† Gives shapes but no values.\n" : "");
-    }
-    const std::string full = shown_name(module) + "." + last;
-    if (last.starts_with('_') || !("." + full).ends_with("." + wanted)) continue;
-    if (const auto entry = look_up(module, last)) out += describe_entry(full, *entry, palette);
+    if (shown_name(module) == wanted) return listing(models.names_in(module));
   }
-  if (out.empty()) throw not_modelled(wanted, last);
+  std::string out = describe_members(models, wanted, palette);
+  if (out.empty()) out = describe_method(models, wanted, palette);
+  if (out.empty()) throw not_modelled(models, wanted);
   return out;
 }
 
 std::string ops_page() {
   std::string out = R"(# What is modelled
 
-This page is the output of `tsensor generate ops`. `tsensor ops NAME` shows a signature.
+This page is the output of `tsensor generate ops`. `tsensor ops NAME` shows a signature, and the
+methods of a class.
 
 A name that is not listed gives an unknown value, and never an error. A name marked † gives shapes but
-no values. PyTorch's functions are also methods of its tensors, and have in-place forms.
+no values. PyTorch's functions are also methods of its tensors, and have in-place forms. `prelude`
+has the names that a `.tx` script needs no import for, besides NumPy's.
 )";
+  ModelBrowser models;
   for (const std::string& module : library_modules()) {
-    const std::vector<Entry> entries = entries_of(module);
+    const std::vector<ModelledName> entries = models.names_in(module);
     if (entries.empty()) continue;
     out += fmt::format("\n## {}\n\n{}", shown_name(module), wrapped_names(entries, "`"));
   }
-  std::vector<Entry> standard;
+  std::vector<ModelledName> standard;
   for (const std::string& module : ModelIndex::modules()) {
     if (ModelIndex::of(module)->is_stdlib() && !module.starts_with('_'))
       standard.push_back({module});

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
@@ -38,7 +41,9 @@ void declare(CLI::App& app, const Command& command, Invocation& invocation) {
       invocation.options[name] = values;
       return true;
     };
-    CLI::Option* parsed = parser.add_option(name, store, help);
+    // Ruff's users know the option by this name.
+    const std::string alias = name == "--format" ? ",--output-format" : "";
+    CLI::Option* parsed = parser.add_option(name + alias, store, help);
     parsed->type_name(std::string(option.value))
         ->multi_option_policy(option.repeats ? CLI::MultiOptionPolicy::TakeAll
                                              : CLI::MultiOptionPolicy::TakeLast);
@@ -57,18 +62,47 @@ void require_known_command(std::string_view word) {
   throw UsageError(unknown_word("command", word, names));
 }
 
-int dispatch(int argc, char** argv) {
-  if (argc > 1) require_known_command(argv[1]);
+/// Throws if a word is a long option that the command does not have.
+void require_known_options(const Command& command, const std::vector<std::string>& words) {
+  std::vector<std::string_view> names = {"--help"};
+  for (const Option& option : command.options) names.push_back(option.name);
+  for (const std::string& word : words) {
+    if (word.starts_with("--") && word != "--") {
+      throw UsageError(unknown_word("option", word.substr(0, word.find('=')), names));
+    }
+  }
+}
+
+/// The arguments, with `help [COMMAND]` and `version` spelled as the options that they stand for.
+std::vector<std::string> words_of(int argc, char** argv) {
+  std::vector<std::string> words(argv + 1, argv + argc);
+  if (!words.empty() && (words.front() == "help" || words.front() == "version")) {
+    words.push_back("--" + words.front());
+    words.erase(words.begin());
+  }
+  return words;
+}
+
+int dispatch(std::vector<std::string> words) {
+  const std::string first = words.empty() ? "repl" : words.front();
+  require_known_command(first);
   CLI::App app("Finds the expression that breaks a tensor program, and the shapes that broke it.",
                "tsensor");
   app.set_version_flag("-V,--version", fmt::format("tsensor {}", program_version()));
   app.require_subcommand(0, 1);
   Invocation invocation;
-  for (const Command& command : commands()) declare(app, command, invocation);
+  for (const Command& command : commands()) {
+    if (words.empty() || first.starts_with('-') || first == command.name) {
+      declare(app, command, invocation);
+    }
+  }
+  const auto named = std::ranges::find(commands(), first, &Command::name);
+  std::ranges::reverse(words);
   try {
-    app.parse(argc, argv);
+    app.parse(words);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
+    if (named != commands().end()) require_known_options(*named, app.remaining(true));
     throw UsageError(fmt::format("{} (see --help)", error.what()));
   }
   const std::vector<CLI::App*> chosen = app.get_subcommands();
@@ -90,8 +124,12 @@ int dispatch(int argc, char** argv) {
 }  // namespace tsensor
 
 int main(int argc, char** argv) {
+#ifdef __GLIBC__
+  // Otherwise a thread's heap grows by a page at a time, with a system call for each.
+  mallopt(M_TOP_PAD, 1 << 20);
+#endif
   try {
-    return tsensor::dispatch(argc, argv);
+    return tsensor::dispatch(tsensor::words_of(argc, argv));
   } catch (const std::exception& error) {
     tsensor::write_error(error.what());
     return tsensor::kExitCouldNotCheck;

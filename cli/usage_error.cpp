@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -12,13 +13,17 @@
 namespace tsensor {
 namespace {
 
+bool is_same_letter(unsigned char left, unsigned char right) {
+  return std::tolower(left) == std::tolower(right);
+}
+
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), std::size_t{0});
   for (const char letter : from) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j < row.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == to[j - 1] ? 0 : 1);
+      const std::size_t replaced = diagonal + (is_same_letter(letter, to[j - 1]) ? 0 : 1);
       diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
     }
   }

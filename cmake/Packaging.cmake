@@ -5,6 +5,15 @@ install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
 install(FILES README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}" OPTIONAL)
 install(DIRECTORY docs samples DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
+# The notices of the libraries that are built into the program, where Debian keeps them.
+foreach(package libbsd0 libcli11-dev libedit-dev libeigen3-dev libfmt-dev libmd0 libtinfo6
+                libtomlplusplus-dev libtree-sitter-dev nlohmann-json3-dev)
+  install(FILES "/usr/share/doc/${package}/copyright" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences"
+          RENAME ${package} OPTIONAL)
+endforeach()
+install(FILES "${grammar_dir}/LICENSE" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences"
+        RENAME tree-sitter-python OPTIONAL)
+
 add_custom_target(tsensor_generated ALL)
 
 # Has the built program write `kind`, and installs that as `folder`/`name`.

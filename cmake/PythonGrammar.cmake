@@ -22,7 +22,8 @@ if(NOT grammar_dir)
     if(NOT found_sha256 STREQUAL grammar_sha256)
       message(FATAL_ERROR "${archive} has SHA-256 ${found_sha256}, not ${grammar_sha256}.")
     endif()
-    file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${download_dir}" PATTERNS package/src)
+    file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${download_dir}"
+         PATTERNS package/src package/LICENSE)
   endif()
 endif()
 

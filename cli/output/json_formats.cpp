@@ -9,6 +9,8 @@
 #include "cli/output/formats.hpp"
 #include "cli/output/text.hpp"
 #include "cli/project/baseline.hpp"
+#include "cli/project/files.hpp"
+#include "cli/strings.hpp"
 #include "cli/uri.hpp"
 
 namespace tsensor {
@@ -93,7 +95,14 @@ std::string placed_details(const Diagnostic& diagnostic) {
   return (at.cell != 0 ? at.line_name() + ": " : "") + plain_details(diagnostic);
 }
 
-Json sarif_text(std::string_view text) { return {{"text", text}}; }
+/// In a message `{0}` is a placeholder, and `layers[0](x)` would be a link.
+std::string sarif_escaped(std::string_view text) {
+  std::string escaped = replaced(replaced(text, "{", "{{"), "}", "}}");
+  if (text.find("](") == std::string_view::npos) return escaped;
+  return replaced(replaced(replaced(escaped, "\\", "\\\\"), "[", "\\["), "]", "\\]");
+}
+
+Json sarif_text(std::string_view text) { return {{"text", sarif_escaped(text)}}; }
 
 Json sarif_region(const Location& at) {
   if (at.cell != 0) return {{"startLine", 1}};
@@ -103,7 +112,9 @@ Json sarif_region(const Location& at) {
           {"endColumn", at.end.column}};
 }
 
-Json sarif_artifact(const Location& at) { return {{"uri", uri_of(at.file)}}; }
+Json sarif_artifact(const Location& at) {
+  return {{"uri", uri_of(path_in_checkout(at.file, "GITHUB_WORKSPACE"))}};
+}
 
 Json sarif_location(const Location& at) {
   return {{"physicalLocation",
@@ -112,7 +123,7 @@ Json sarif_location(const Location& at) {
 
 Json sarif_fix(const Hint& hint) {
   const Json replacement = {{"deletedRegion", sarif_region(hint.location)},
-                            {"insertedContent", sarif_text(hint.replacement)}};
+                            {"insertedContent", {{"text", hint.replacement}}}};
   const Json change = {{"artifactLocation", sarif_artifact(hint.location)},
                        {"replacements", Json::array({replacement})}};
   return {{"description", sarif_text(hint.message)}, {"artifactChanges", Json::array({change})}};
@@ -181,7 +192,7 @@ std::string render_gitlab(const Report& report) {
                              : severity == Severity::Warning ? "minor"
                                                              : "info"},
                 {"location",
-                 {{"path", at.file},
+                 {{"path", path_in_checkout(at.file, "CI_PROJECT_DIR")},
                   {"lines",
                    {{"begin", at.cell != 0 ? 1 : at.begin.line},
                     {"end", at.cell != 0 ? 1 : at.end.line}}}}}};

@@ -130,6 +130,8 @@ std::string render_concise(const Report& report, Palette palette) {
   for (const Diagnostic& diagnostic : report.diagnostics) {
     std::string message = diagnostic.message;
     std::ranges::replace(message, '\n', ' ');
+    // In a CI log, a line that starts with `::` is a command.
+    if (diagnostic.location.file.starts_with("::")) out += "./";
     out += fmt::format("{}: {}: {}\n",
                        palette.paint(Ink::Bold, printable(position_text(diagnostic.location))),
                        heading_of(diagnostic, palette), printable(message));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -9,22 +10,40 @@
 #include "cli/json.hpp"
 #include "cli/project/files.hpp"
 #include "cli/project/settings.hpp"
+#include "cli/strings.hpp"
 
 namespace tsensor {
 namespace {
 
 constexpr int kVersion = 1;
 
-/// For each file, named from the baseline's folder, the fingerprints in it.
+/// For each file, named from the baseline's folder, the diagnostics in it.
 using Baseline = std::map<std::string, std::multiset<std::string>>;
 
 Baseline read_baseline(const std::string& path) {
+  std::string reason;
   try {
     const Json document = Json::parse(read_file(path));
-    if (document.at("version") == kVersion) return document.at("files").get<Baseline>();
-  } catch (const Json::exception&) {
+    const Json& version = document.at("version");
+    if (version == kVersion) return document.at("files").get<Baseline>();
+    reason = fmt::format("it has version {}, and this release reads version {}", dump(version),
+                         kVersion);
+  } catch (const Json::exception& error) {
+    reason = error.what();
+    reason.erase(0, reason.find("] ") + 2);
   }
-  throw UsageError(fmt::format("{} is not a baseline that this version wrote", display_path(path)));
+  throw UsageError(fmt::format("{} cannot be read as a baseline: {}", display_path(path), reason));
+}
+
+std::string entry_for(const Diagnostic& diagnostic) {
+  return fmt::format("{}: {}", diagnostic.code, compact_source(diagnostic.location.text()));
+}
+
+/// Leaves out what a formatter changes: spaces, the kind of quotes and trailing commas.
+std::string without_style(std::string entry) {
+  std::erase(entry, ' ');
+  std::ranges::replace(entry, '\'', '"');
+  return replaced(replaced(entry, ",)", ")"), ",]", "]");
 }
 
 /// JSON cannot hold a name that is not UTF-8, so names are compared as they would be written.
@@ -35,7 +54,7 @@ std::string name_in(const std::string& baseline, const std::string& file) {
 }  // namespace
 
 std::string fingerprint_of(const Diagnostic& diagnostic) {
-  return fmt::format("{}: {}", diagnostic.code, compact_source(diagnostic.location.text()));
+  return without_style(entry_for(diagnostic));
 }
 
 int apply_baseline(const std::string& path, Report& report) {
@@ -43,7 +62,10 @@ int apply_baseline(const std::string& path, Report& report) {
     throw UsageError(fmt::format("there is no baseline at {}; add --update-baseline to write it",
                                  display_path(path)));
   }
-  Baseline baseline = read_baseline(path);
+  Baseline baseline;
+  for (const auto& [file, entries] : read_baseline(path)) {
+    for (const std::string& entry : entries) baseline[file].insert(without_style(entry));
+  }
   return static_cast<int>(std::erase_if(report.diagnostics, [&](const Diagnostic& diagnostic) {
     auto& known = baseline[name_in(path, diagnostic.location.file)];
     return !known.extract(fingerprint_of(diagnostic)).empty();
@@ -60,7 +82,7 @@ void update_baseline(const std::string& path, const Report& report,
   Baseline found;
   for (const Diagnostic& diagnostic : report.diagnostics) {
     if (diagnostic.severity == Severity::Note || is_tool_failure(diagnostic.code)) continue;
-    found[name_in(path, diagnostic.location.file)].insert(fingerprint_of(diagnostic));
+    found[name_in(path, diagnostic.location.file)].insert(entry_for(diagnostic));
   }
   found.merge(baseline);
   write_atomically(path, dump({{"version", kVersion}, {"files", found}}, 2) + "\n");

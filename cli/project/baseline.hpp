@@ -7,7 +7,7 @@
 
 namespace tsensor {
 
-/// What identifies a diagnostic within its file when lines move or are indented anew.
+/// What identifies a diagnostic within its file when lines move or are formatted anew.
 std::string fingerprint_of(const Diagnostic& diagnostic);
 
 /// Removes the diagnostics that the baseline at `path` lists, each as often as it is listed, and

@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <memory>
 #include <system_error>
@@ -41,6 +42,13 @@ std::string display_path(std::string_view path) {
 
 std::string relative_path(std::string_view path, std::string_view folder) {
   return fs::path(absolute_path(path)).lexically_relative(absolute_path(folder)).string();
+}
+
+std::string path_in_checkout(const std::string& path, const char* variable) {
+  const char* const checkout = std::getenv(variable);
+  if (checkout == nullptr) return path;
+  std::string inside = relative_path(path, checkout);
+  return inside.starts_with("../") ? path : inside;
 }
 
 std::string join_path(std::string_view folder, std::string_view path) {

@@ -32,6 +32,9 @@ std::string absolute_path(std::string_view path);
 std::string display_path(std::string_view path);
 /// `path` as seen from `folder`, which may take `..`.
 std::string relative_path(std::string_view path, std::string_view folder);
+/// `path` as seen from the checkout that a CI service names in this environment variable, if it is
+/// set and the file is in there.
+std::string path_in_checkout(const std::string& path, const char* variable);
 /// `path`, taken from `folder` unless it is absolute.
 std::string join_path(std::string_view folder, std::string_view path);
 /// Takes an absolute path. The root is its own parent.

@@ -6,6 +6,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "analyzer/inspection/source_tree.hpp"
 #include "cli/project/files.hpp"
 #include "cli/strings.hpp"
 
@@ -85,11 +86,34 @@ class CellReader final : public nlohmann::json_sax<nlohmann::json> {
 };
 
 bool holds_python(std::string_view source) {
-  constexpr std::array<std::string_view, 5> kRunTheirBody = {"%%time", "%%timeit", "%%capture",
-                                                             "%%prun", "%%debug"};
+  // `%%timeit` is not among them, since what it assigns does not last.
+  constexpr std::array<std::string_view, 4> kRunTheirBody = {"%%time", "%%capture", "%%prun",
+                                                             "%%debug"};
   source = trimmed(source);
   const std::string_view magic = source.substr(0, source.find_first_of(" \r\n"));
   return !magic.starts_with("%%") || std::ranges::count(kRunTheirBody, magic) != 0;
+}
+
+/// IPython takes `cd data` for `%cd data`.
+bool is_bare_magic(std::string_view code) {
+  constexpr std::string_view kMagics = "cat cd conda cp ls matplotlib mkdir mv pip rm run";
+  const std::string_view word = code.substr(0, code.find(' '));
+  const std::string_view rest = trimmed(code.substr(word.size()));
+  if (rest.empty() || !is_among(word, kMagics)) return false;
+  // `cat = x` and `cat + x` use a variable of that name.
+  const std::string_view next = rest.substr(0, rest.find(' '));
+  const bool is_operator = next != rest && next.find_first_not_of("+-*/@%&|^<>=!") == next.npos;
+  return !is_operator && rest.find_first_of("=,:([") != 0;
+}
+
+/// IPython drops the indentation of a cell's first line from all of its lines.
+bool is_indented(std::string_view source) {
+  for (const std::string_view line : split(source, '\n')) {
+    if (!trimmed(line).empty() && !trimmed(line).starts_with('#')) {
+      return line.find_first_of(" \t") == 0;
+    }
+  }
+  return false;
 }
 
 /// The Python that stands for a line that starts a statement. Columns are kept.
@@ -98,10 +122,10 @@ std::string without_magic(std::string_view line) {
   if (code.empty()) return std::string(line);
   const std::string indent(line.substr(0, line.find(code)));
   // What `%time` assigns stays assigned.
-  if (code.starts_with("%time ")) return indent + "pass; " + std::string(code.substr(6));
+  if (code.starts_with("%time "))
+    return indent + "pass; " + std::string(line.substr(indent.size() + 6));
   if (code.find_first_of("%!?") == 0 || code.ends_with('?')) return indent + "pass";
-  if (code.starts_with("pip install ") || code.starts_with("conda install "))
-    return indent + "pass";
+  if (is_bare_magic(code)) return indent + "pass";
   const std::size_t equals = code.find_first_of("=\"'(");
   if (equals != code.npos && code[equals] == '=' &&
       trimmed(code.substr(equals + 1)).find_first_of("%!") == 0) {
@@ -124,6 +148,10 @@ Notebook parse_notebook(const std::string& path, std::string_view json) {
   for (const Cell& cell : reader.cells) {
     ++number;
     if (!reader.is_python || cell.type != "code" || !holds_python(cell.source)) continue;
+    if (is_indented(cell.source)) {
+      notebook.text += "if True:\n";
+      ++lines;
+    }
     notebook.cells.push_back({number, lines + 1});
     StatementScanner scanner;
     const std::string source = replaced(replaced(cell.source, "\r\n", "\n"), "\r", "\n");

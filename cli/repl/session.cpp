@@ -181,7 +181,13 @@ bool Session::conclude(const SharedSource& source, const Value& result) {
   workspace_.finish(report);
   CheckOptions replay = replay_;
   replay.entries.push_back(source);
+  // A hint must not be blamed for the warnings of earlier entries.
+  const std::size_t own = report.diagnostics.size();
+  report.diagnostics.insert(report.diagnostics.end(), warnings_.begin(), warnings_.end());
   advise(start_, replay, report);
+  report.diagnostics.resize(own);
+  std::ranges::copy_if(report.diagnostics, std::back_inserter(warnings_),
+                       [](const Diagnostic& each) { return each.severity == Severity::Warning; });
   return show(report);
 }
 
@@ -273,6 +279,7 @@ void Session::reset(const std::string& /*operand*/) {
   evaluator_.emplace(options_, collector_);
   evaluator_->run(start_);
   replay_.entries.clear();
+  warnings_.clear();
   saved_paths_.clear();
 }
 

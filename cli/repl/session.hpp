@@ -65,6 +65,7 @@ class Session {
   ShapeRecorder recorder_;
   Collector collector_;
   std::optional<Evaluator> evaluator_;
+  std::vector<Diagnostic> warnings_;
   std::set<std::string> saved_paths_;
   int entries_ = 0;
   bool has_quit_ = false;

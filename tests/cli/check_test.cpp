@@ -24,6 +24,9 @@ TEST_CASE_FIXTURE(Sandbox, "the exit status tells errors from a job that was not
   }
   CHECK_CONTAINS(run("tsensor chekc").err, "the nearest is 'check'");
   CHECK_CONTAINS(run("tsensor bad.py").err, "tsensor check bad.py");
+  CHECK_CONTAINS(run("tsensor check --formt json").err, "the nearest is '--format'");
+  CHECK(run("tsensor help check").out == run("tsensor check --help").out);
+  CHECK(run("tsensor check --output-format json good.py").out.starts_with("{"));
   CHECK(run("tsensor --version").out.starts_with("tsensor "));
 }
 
@@ -52,7 +55,8 @@ TEST_CASE_FIXTURE(Sandbox, "an expression may span lines") {
 
 TEST_CASE_FIXTURE(Sandbox, "a failure in another file shows the calls that led to it") {
   write("layers.py", "def project(x, w):\n    return x @ w\n");
-  write("main.py", "import numpy as np\nfrom layers import project\nproject(np.ones(2), np.ones(3))\n");
+  write("main.py",
+        "import numpy as np\nfrom layers import project\nproject(np.ones(2), np.ones(3))\n");
   const std::string out = run("tsensor check").out;
   CHECK_CONTAINS(out, "--> layers.py:2:12");
   CHECK_CONTAINS(out, "called from main.py:3:1: project(np.ones(2), np.ones(3))");
@@ -64,10 +68,16 @@ TEST_CASE_FIXTURE(Sandbox, "an entry checks a file from one call") {
   CHECK(run("tsensor check model.py --entry 'f(np.ones((5, 3)))'").status == 0);
   CHECK_CONTAINS(run("tsensor check model.py --entry 'f(np.ones(4))'").out, "called from <entry>");
   CHECK(run("tsensor check model.py --entry 'f(('").status == 1);
+  CHECK_CONTAINS(run("tsensor check model.py --entry 'g(1)'").out, "name 'g' is not defined");
+  CHECK_CONTAINS(run("tsensor check model.py --entry 'f()'").out, "TypeError");
+  CHECK_CONTAINS(run("tsensor check model.py --entry 'f(ones(5, 4))'").out, "inner-size-mismatch");
+  write("other.py", kWorking);
+  CHECK_CONTAINS(run("tsensor check --entry 'f(1)'").err, "--entry goes with one file");
 }
 
 TEST_CASE_FIXTURE(Sandbox, "auto mode computes values for scripts, within a budget") {
-  const std::string script = "import numpy as np\nx = np.sin(np.arange(1e6))\nx[x > 0] + np.ones(7)\n";
+  const std::string script =
+      "import numpy as np\nx = np.sin(np.arange(1e6))\nx[x > 0] + np.ones(7)\n";
   write("mask.tx", script);
   write("mask.py", script);
   CHECK(run("tsensor check mask.tx").status == 1);
@@ -87,6 +97,20 @@ TEST_CASE_FIXTURE(Sandbox, "only run prints what a script prints") {
   CHECK_CONTAINS(outcome.err, "error[broadcast-mismatch]");
   CHECK(outcome.status == 1);
   CHECK_CONTAINS(run("tsensor run --timeout 0.05 -", "while True: pass\n").err, "limit-exceeded");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "run stops a Python file at any exception, which check leaves alone") {
+  write("a.py", "print('before')\n{}['key']\nprint('after')\n");
+  const Outcome outcome = run("tsensor run a.py");
+  CHECK(outcome.out == "before\n");
+  CHECK_CONTAINS(outcome.err, "KeyError");
+  CHECK(outcome.status == 1);
+  CHECK(run("tsensor check a.py").status == 0);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a time limit stops a product midway") {
+  const std::string script = "a = ones((5000, 5000), np.int8)\nb = a @ a\n";
+  CHECK_CONTAINS(run("tsensor run --timeout 0.1 -", script).err, "the time limit of 0.1 s");
 }
 
 TEST_CASE_FIXTURE(Sandbox, "the checker can say where it lost track") {
@@ -150,7 +174,8 @@ TEST_CASE_FIXTURE(Sandbox, "a file that cannot be read does not stop the others"
   CHECK(outcome.status == 2);
   CHECK_CONTAINS(outcome.out, "bad.py:4:5: error[inner-size-mismatch]");
   CHECK_CONTAINS(outcome.out, "latin.py:2:6: error[unreadable-file]: the file is not UTF-8");
-  CHECK_CONTAINS(outcome.out, "huge.py:1:1: error[unreadable-file]: the file is larger than 16 MiB");
+  CHECK_CONTAINS(outcome.out,
+                 "huge.py:1:1: error[unreadable-file]: the file is larger than 16 MiB");
   CHECK_CONTAINS(outcome.out, "torn.ipynb:1:1: error[unreadable-file]: this is not a notebook");
 }
 
@@ -166,6 +191,19 @@ TEST_CASE_FIXTURE(Sandbox, "a notebook's positions are cells and lines") {
   CHECK(out.starts_with("n.ipynb:cell 5:2:5: error[broadcast-mismatch]"));
   CHECK_CONTAINS(out, "Found 1 error in 1 file");
   CHECK_CONTAINS(run("tsensor check").out, "line 3 of cell 4");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a notebook may hold what IPython accepts") {
+  write("n.ipynb", R"json({"cells": [
+    {"cell_type": "code", "source": "  import numpy as np\n  cat = np.ones(2)\n  cat *= 2"},
+    {"cell_type": "code", "source": "cd ../data"},
+    {"cell_type": "code", "source": "%%timeit\ncat = np.ones(3)"},
+    {"cell_type": "code", "source": "%time cat + np.ones(4)  # tsensor: ignore"},
+    {"cell_type": "code", "source": "  cat + np.ones(3)"}
+  ]})json");
+  const std::string out = run("tsensor check --format concise").out;
+  CHECK(out.starts_with("n.ipynb:cell 5:1:3: error[broadcast-mismatch]"));
+  CHECK_CONTAINS(out, "Found 1 error in 1 file");
 }
 
 TEST_CASE_FIXTURE(Sandbox, "watch checks again when a file or its import changes") {

@@ -20,7 +20,8 @@ TEST_CASE_FIXTURE(Sandbox, "JSON has the documented fields") {
     "operands": [{"text": "W", "shape": [5, 2], "dtype": "float64"},
                  {"text": "X.T", "shape": [5, 3], "dtype": "float64"}],
     "called_from": []}],
-    "summary": {"files": 1, "errors": 1, "warnings": 0, "proved": 3, "undecided": 0}})").dump());
+    "summary": {"files": 1, "errors": 1, "warnings": 0, "proved": 3, "undecided": 0}})")
+                             .dump());
 }
 
 TEST_CASE_FIXTURE(Sandbox, "explain's JSON spells partly known shapes") {
@@ -54,7 +55,8 @@ TEST_CASE_FIXTURE(Sandbox, "GitLab's fingerprints are distinct, and survive move
 }
 
 TEST_CASE_FIXTURE(Sandbox, "JUnit escapes the source, and always has a test") {
-  const std::string out = run("tsensor check --format junit -", "ones(2) < ones(3)  # & \x01\n").out;
+  const std::string out =
+      run("tsensor check --format junit -", "ones(2) < ones(3)  # & \x01\n").out;
   CHECK_CONTAINS(out, R"(<testsuite name="&lt;stdin&gt;" tests="1" failures="1")");
   CHECK_CONTAINS(out, "ones(2) &lt; ones(3)  # &amp; \uFFFD");
   CHECK_CONTAINS(run("tsensor check --format junit -", kWorking).out, R"(tests="1" failures="0")");
@@ -67,7 +69,23 @@ TEST_CASE_FIXTURE(Sandbox, "SARIF gives regions, and hints as fixes") {
   CHECK(result["ruleId"] == "inner-size-mismatch");
   CHECK(place["artifactLocation"]["uri"] == "my%20model.py");
   CHECK(place["region"].dump() == R"({"startLine":4,"startColumn":5,"endLine":4,"endColumn":12})");
-  CHECK(result["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"]["text"] == "W.T");
+  CHECK(result["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"]["text"] ==
+        "W.T");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "source in a SARIF message is neither a link nor a placeholder") {
+  Json report =
+      Json::parse(run("tsensor check --format sarif -", "{0: ones}[0](2) + ones(3)\n").out);
+  const std::string message = report["runs"][0]["results"][0]["message"]["text"];
+  CHECK_CONTAINS(message, R"(ones}}\[0\](2))");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "CI services get paths from the top of the checkout") {
+  write("src/bad.py", kBroken);
+  const std::string check = "=$PWD; cd src; tsensor check --format ";
+  CHECK_CONTAINS(run("export GITHUB_WORKSPACE" + check + "github").out, "file=src/bad.py,");
+  CHECK_CONTAINS(run("export GITHUB_WORKSPACE" + check + "sarif").out, R"("uri": "src/bad.py")");
+  CHECK_CONTAINS(run("export CI_PROJECT_DIR" + check + "gitlab").out, R"("path": "src/bad.py")");
 }
 
 TEST_SUITE_END();

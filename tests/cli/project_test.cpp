@@ -91,7 +91,8 @@ TEST_CASE_FIXTURE(Project, "a mistake in the configuration is located") {
     CHECK(outcome.status == 2);
     return outcome.err;
   };
-  CHECK_CONTAINS(complaint("\nexlude = []"), "toml:2:1: unknown key 'exlude'; the nearest is 'exclude'");
+  CHECK_CONTAINS(complaint("\nexlude = []"),
+                 "toml:2:1: unknown key 'exlude'; the nearest is 'exclude'");
   CHECK_CONTAINS(complaint("ignore = ['rank-mismach']"), "toml:1:11: unknown code");
   CHECK_CONTAINS(complaint("exclude = 'old'"), "toml:1:11: expected a list");
   CHECK_CONTAINS(complaint("timeout = -1"), "toml:1:11: '-1' is not a number of seconds");
@@ -108,7 +109,8 @@ TEST_CASE_FIXTURE(Project, "a comment suppresses what it names, and warns if tha
   CHECK_CONTAINS(result_with("# tsensor: ignore[rank-mismatch]"), "1 error and 1 warning");
   CHECK_CONTAINS(result_with("# tsensor: ignore[inner-size]"), "nearest is 'inner-size-mismatch'");
   CHECK_CONTAINS(result_with("; s = '# tsensor: ignore'"), "Found 1 error in");
-  write("a.py", "import numpy as np\nf = lambda x: x @ np.ones(3)\nf(np.ones(2))  # tsensor: ignore\n");
+  write("a.py",
+        "import numpy as np\nf = lambda x: x @ np.ones(3)\nf(np.ones(2))  # tsensor: ignore\n");
   CHECK(flagged().empty());
 }
 
@@ -117,7 +119,7 @@ TEST_CASE_FIXTURE(Project, "a baseline hides old errors wherever they move, and 
   write("b.py", kBroken);
   CHECK_CONTAINS(run("tsensor check --baseline base.json").err, "--update-baseline");
   CHECK(run("tsensor check --baseline base.json --update-baseline").status == 0);
-  write("a.py", "\n\n# Moved.\n" + kBroken);
+  write("a.py", "\n\n# Moved.\n" + replaced(kBroken, " @ ", "@"));
   CHECK(flagged("--baseline base.json").empty());
   CHECK(run("mkdir sub && cd sub && tsensor check .. --baseline ../base.json").status == 0);
   write("a.py", kBroken + "Z = W @ X.T\n");
@@ -127,6 +129,8 @@ TEST_CASE_FIXTURE(Project, "a baseline hides old errors wherever they move, and 
   CHECK(run("ls").out == "a.py\nb.py\nbase.json\nsub\n");
   write("base.json", "[1, 2");
   CHECK(run("tsensor check --baseline base.json").status == 2);
+  write("base.json", R"({"version": 2})");
+  CHECK_CONTAINS(run("tsensor check --baseline base.json").err, "it has version 2");
 }
 
 TEST_CASE_FIXTURE(Sandbox, "an installed copy works outside the checkout") {
@@ -140,8 +144,18 @@ TEST_CASE_FIXTURE(Sandbox, "an installed copy works outside the checkout") {
   CHECK(run("bash", complete).out == "sarif\n");
 }
 
-TEST_CASE_FIXTURE(Sandbox, "the reference comes from the models") {
+TEST_CASE_FIXTURE(Sandbox, "the page of ops is current") {
   check_up_to_date("docs/ops.md", run("tsensor generate ops").out);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "the reference comes from the models") {
+  const std::string exp = run("tsensor ops np.exp").out;
+  CHECK(exp.starts_with("numpy.exp(x"));
+  CHECK_LACKS(exp, "jax");
+  CHECK_CONTAINS(run("tsensor ops nn.Conv2d").out, "Conv2d(in_channels, out_channels");
+  CHECK_CONTAINS(run("tsensor ops torch.Tensor.add_").out, "in place");
+  CHECK_CONTAINS(run("tsensor ops mb.clip").out, "alpha");
+  CHECK_CONTAINS(run("tsensor ops jax.grad").out, "Gives shapes but no values");
   CHECK_CONTAINS(run("tsensor ops F.linear").out, "torch.nn.functional.linear(input, weight");
   CHECK_CONTAINS(run("tsensor ops np.linalg").out, " solve ");
   CHECK_CONTAINS(run("tsensor ops torch.matmull").err, "the nearest is 'torch.matmul'");

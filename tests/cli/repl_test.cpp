@@ -102,6 +102,25 @@ TEST_CASE_FIXTURE(Sandbox, "a session can be inspected, saved, reset and loaded"
   CHECK_CONTAINS(outcome.err, "the nearest is ':vars'");
 }
 
+TEST_CASE_FIXTURE(Sandbox, "an entry gets the notes, hints and warnings that a file would") {
+  const std::string err =
+      run("tsensor repl", "ones(3, 1) - ones(3)\nw = ones(2, 3)\nw @ ones(2)\nnp.nothing(w)\n").err;
+  CHECK_CONTAINS(err, "warning[outer-broadcast]");
+  CHECK_CONTAINS(err, "line 1 of <input 2>");
+  CHECK_CONTAINS(err, "help: w.T @ ones(2) fits, and the statement then gives (3,)\n");
+  CHECK_CONTAINS(err, "numpy.nothing is not modelled");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a named size is settled by an entry, but not by a question") {
+  const std::string out = run("tsensor repl",
+                              "x: Float[Tensor, 'B D']\n:explain x @ torch.ones(4, 2)\n:shape x\n"
+                              "x @ torch.ones(5, 2)\nx.chunk(1)\n")
+                              .out;
+  CHECK_CONTAINS(out, "└─ torch.ones(4, 2)");
+  CHECK_CONTAINS(out, "\n(B, D)\nx: (B, 5)\n(B, 2)");
+  CHECK_CONTAINS(out, "\n[0]: (B, 5)\n");
+}
+
 TEST_SUITE_END();
 
 }  // namespace
