@@ -1,4 +1,4 @@
-// NumPy's default way of printing arrays.
+// NumPy's way of printing arrays.
 #include "runtime/printing.hpp"
 
 #include <fmt/core.h>
@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 #include <vector>
 
 #include "runtime/kernels/elements.hpp"
@@ -13,13 +14,10 @@
 namespace tsensor {
 namespace {
 
-constexpr std::size_t kLineWidth = 75;
-constexpr int kPrecision = 8;
-/// Past this many elements, only the edges of each axis are shown.
-constexpr std::int64_t kSummaryThreshold = 1000;
-constexpr std::int64_t kEdgeItems = 3;
 /// Stands for the items left out of an axis.
 constexpr std::int64_t kGap = -1;
+/// Enough for the smallest double.
+constexpr int kMostDecimals = 400;
 
 double rounded_to(DType dtype, double value) {
   double stored = 0;
@@ -69,7 +67,7 @@ std::string scalar_float(double value, DType dtype, bool with_point) {
   const double magnitude = std::abs(value);
   const bool scientific =
       magnitude != 0 && (magnitude < 1e-4 || magnitude >= positional_limit(dtype, 1e16));
-  const Decimal decimal(value, dtype, scientific, 32);
+  const Decimal decimal(value, dtype, scientific, kMostDecimals);
   const std::string text = decimal.whole + (decimal.fraction.empty() ? "" : "." + decimal.fraction);
   if (scientific) return fmt::format("{}e{:+03}", text, decimal.exponent);
   return with_point && decimal.fraction.empty() ? text + ".0" : text;
@@ -82,7 +80,7 @@ void pad_left(std::vector<std::string>& texts, std::size_t width) {
 
 /// Formats numbers to one width, with their points aligned.
 std::vector<std::string> float_column(const std::vector<double>& values, DType dtype,
-                                      bool with_plus) {
+                                      bool with_plus, const PrintOptions& options) {
   double largest = 0;
   double smallest = HUGE_VAL;
   for (const double value : values) {
@@ -90,14 +88,16 @@ std::vector<std::string> float_column(const std::vector<double>& values, DType d
     largest = std::max(largest, std::abs(value));
     smallest = std::min(smallest, std::abs(value));
   }
-  const bool scientific = largest >= positional_limit(dtype, 1e8) ||
-                          smallest < rounded_to(dtype, 1e-4) || largest / smallest > 1000;
+  const bool has_small = smallest < rounded_to(dtype, 1e-4) || largest / smallest > 1000;
+  const bool scientific =
+      largest >= positional_limit(dtype, 1e8) || (has_small && !options.suppresses);
+  const auto precision = static_cast<int>(std::min<std::int64_t>(options.precision, kMostDecimals));
   std::vector<Decimal> decimals;
   std::size_t places = 0;
   int exponent_width = 3;
   for (const double value : values) {
     const Decimal& decimal =
-        decimals.emplace_back(std::isfinite(value) ? value : 0, dtype, scientific, kPrecision);
+        decimals.emplace_back(std::isfinite(value) ? value : 0, dtype, scientific, precision);
     places = std::max(places, decimal.fraction.size());
     if (std::abs(decimal.exponent) >= 100) exponent_width = 4;
   }
@@ -120,13 +120,18 @@ std::vector<std::string> float_column(const std::vector<double>& values, DType d
   return texts;
 }
 
+std::size_t letter_count(const std::string& text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
 std::string quoted(const std::string& text) {
   const char quote =
       text.find('\'') != std::string::npos && text.find('"') == std::string::npos ? '"' : '\'';
   std::string out(1, quote);
   for (const char letter : text) {
-    if (letter == quote || letter == '\\' || letter == '\n') out += '\\';
-    out += letter == '\n' ? 'n' : letter;
+    const std::size_t named = std::string_view("\n\r\t").find(letter);
+    if (letter == quote || letter == '\\' || named != std::string_view::npos) out += '\\';
+    out += named != std::string_view::npos ? "nrt"[named] : letter;
   }
   return out + quote;
 }
@@ -153,10 +158,11 @@ std::string scalar_text(const Tensor& tensor) {
 /// Lays a tensor out as nested, wrapped lists.
 class Printer {
  public:
-  Printer(const Tensor& tensor, std::string_view separator)
+  Printer(const Tensor& tensor, std::string_view separator, const PrintOptions& options)
       : tensor_(tensor),
+        options_(options),
         separator_(separator),
-        summarises_(tensor.shape.element_count().number() > kSummaryThreshold) {
+        summarises_(tensor.shape.element_count().number() > options.threshold) {
     std::vector<std::int64_t> positions;
     collect(0, 0, positions);
     words_ = words_for(positions);
@@ -165,7 +171,7 @@ class Printer {
   bool summarises() const { return summarises_; }
 
   /// `indent` is the column of the first item, and `width` the columns that lines may take.
-  std::string block(int axis, std::size_t indent, std::size_t width) {
+  std::string block(int axis, std::size_t indent, std::int64_t width) {
     if (axis == tensor_.shape.listed()) return words_[next_word_++];
     const int deeper = tensor_.shape.listed() - axis - 1;
     const std::string_view comma = separator_.substr(0, separator_.size() - 1);
@@ -176,7 +182,7 @@ class Printer {
       const std::string item = index == kGap ? "..." : block(axis + 1, indent + 1, width - 1);
       if (!std::exchange(is_first, false)) {
         column += separator_.size();
-        if (deeper > 0 || column + item.size() + 1 > width) {
+        if (deeper > 0 || std::cmp_greater(column + letter_count(item) + 1, width)) {
           text += comma;
           text.erase(text.find_last_not_of(' ') + 1);
           text.append(std::max(deeper, 1), '\n').append(column = indent, ' ');
@@ -185,7 +191,7 @@ class Printer {
         }
       }
       text += item;
-      column += item.size();
+      column += letter_count(item);
     }
     return text + "]";
   }
@@ -195,11 +201,11 @@ class Printer {
     const std::int64_t size = tensor_.shape[axis].number();
     std::vector<std::int64_t> indices;
     for (std::int64_t i = 0; i < size; ++i) {
-      if (summarises_ && i == kEdgeItems && size > 2 * kEdgeItems) {
+      if (summarises_ && i == options_.edge_items && size > 2 * options_.edge_items) {
         indices.push_back(kGap);
-        i = size - kEdgeItems;
+        i = size - options_.edge_items;
       }
-      indices.push_back(i);
+      if (i < size) indices.push_back(i);
     }
     return indices;
   }
@@ -207,7 +213,7 @@ class Printer {
   void collect(int axis, std::int64_t position, std::vector<std::int64_t>& positions) const {
     constexpr std::size_t kMostElements = 1 << 20;
     if (positions.size() > kMostElements)
-      throw LimitExceeded{"the tensor has too many axes to print"};
+      throw LimitExceeded{"the tensor has too many elements to print"};
     if (axis == tensor_.shape.listed()) return positions.push_back(position);
     for (const std::int64_t index : shown(axis))
       if (index != kGap)
@@ -230,14 +236,15 @@ class Printer {
       reals.push_back(tensor_.real_at(position));
       if (part != tensor_.dtype) imaginaries.push_back(tensor_.complex_at(position).imag());
     }
-    words = float_column(reals, part, false);
+    words = float_column(reals, part, false, options_);
     std::size_t i = 0;
-    for (std::string& word : float_column(imaginaries, part, true))
+    for (std::string& word : float_column(imaginaries, part, true, options_))
       words[i++] += word.insert(word.find_last_not_of(' ') + 1, "j");
     return words;
   }
 
   const Tensor& tensor_;
+  const PrintOptions& options_;
   std::string_view separator_;
   bool summarises_;
   std::vector<std::string> words_;
@@ -253,20 +260,21 @@ std::string dtype_text(const Tensor& tensor) {
   if (tensor.dtype != DType::String) return std::string(name_of(tensor.dtype));
   std::size_t longest = 1;
   for (std::int64_t i = tensor.shape.element_count().number(); i-- > 0;)
-    longest = std::max(longest, tensor.text_at(i).size());
+    longest = std::max(longest, letter_count(tensor.text_at(i)));
   return fmt::format("'<U{}'", longest);
 }
 
 }  // namespace
 
-std::string to_str(const Tensor& tensor) {
+std::string to_str(const Tensor& tensor, const PrintOptions& options) {
   if (!tensor.has_data()) return without_values(tensor);
   if (tensor.shape.element_count().is(0)) return "[]";
-  if (tensor.shape.listed() > 0) return Printer(tensor, " ").block(0, 1, kLineWidth);
+  if (tensor.shape.listed() > 0)
+    return Printer(tensor, " ", options).block(0, 1, options.line_width);
   return tensor.dtype == DType::String ? tensor.text_at(0) : scalar_text(tensor);
 }
 
-std::string to_repr(const Tensor& tensor) {
+std::string to_repr(const Tensor& tensor, const PrintOptions& options) {
   if (!tensor.has_data()) return without_values(tensor);
   // Most of NumPy's 0-d results are its scalars.
   if (tensor.shape.listed() == 0 && tensor.library == Library::NumPy) {
@@ -280,8 +288,8 @@ std::string to_repr(const Tensor& tensor) {
   std::string text = prefix + "[]";
   bool shows_shape = tensor.shape.listed() != 1;
   if (!is_empty) {
-    Printer printer(tensor, ", ");
-    text = prefix + printer.block(0, prefix.size() + 1, kLineWidth - 1);
+    Printer printer(tensor, ", ", options);
+    text = prefix + printer.block(0, prefix.size() + 1, options.line_width - 1);
     shows_shape = printer.summarises();
   }
   const bool is_implied = tensor.dtype == DType::Bool || tensor.dtype == DType::Int64 ||
@@ -291,7 +299,7 @@ std::string to_repr(const Tensor& tensor) {
     extras += (extras.empty() ? "dtype=" : ", dtype=") + dtype_text(tensor);
   if (extras.empty()) return text + ")";
   const std::size_t last_line = text.size() - (text.rfind('\n') + 1);
-  const bool fits = last_line + extras.size() + 3 <= kLineWidth;
+  const bool fits = std::cmp_less_equal(last_line + extras.size() + 3, options.line_width);
   return text + (fits ? ", " : ",\n" + std::string(prefix.size(), ' ')) + extras + ")";
 }
 

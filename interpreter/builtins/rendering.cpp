@@ -6,6 +6,7 @@
 
 #include "interpreter/builtins/support.hpp"
 #include "interpreter/evaluator/interpreter.hpp"
+#include "interpreter/evaluator/modules.hpp"
 #include "runtime/printing.hpp"
 
 namespace tsensor::builtins {
@@ -48,6 +49,21 @@ std::string dtype_text(const Value& value, bool as_repr) {
   if (value.dtype_library() == Library::TensorFlow)
     return as_repr ? "tf." + name : "<dtype: '" + name + "'>";
   return as_repr ? "dtype('" + name + "')" : name;
+}
+
+/// What the program has asked of `np.set_printoptions`, unless that is unknown or not modelled.
+std::optional<PrintOptions> print_options(Interpreter& in) {
+  const Value setting = model_global(in, array_module(in, Library::NumPy), Name("_print_options"));
+  const auto* options = setting.as<Dict>();
+  if (options == nullptr || options->is_open()) return std::nullopt;
+  std::vector<std::int64_t> numbers;
+  for (const Dict::Entry& entry : options->entries()) {
+    const std::optional<std::int64_t> number = entry.value.known_integer();
+    if (!number || *number < 0) return std::nullopt;
+    numbers.push_back(*number);
+  }
+  if (numbers.size() != 5) return std::nullopt;
+  return PrintOptions{numbers[0], numbers[1], numbers[2], numbers[3], numbers[4] != 0};
 }
 
 class Renderer {
@@ -181,8 +197,12 @@ class Renderer {
       return render_items("range(", bounds, false, ")");
     }
     if (const Tensor* tensor = tensor_of(value)) {
-      const std::string text = as_repr ? tsensor::to_repr(*tensor) : tsensor::to_str(*tensor);
-      return tensor->has_data() && tensor->library == Library::NumPy ? put(text) : guess(text);
+      const std::optional<PrintOptions> chosen = print_options(in_);
+      const PrintOptions options = chosen.value_or(PrintOptions{});
+      const std::string text =
+          as_repr ? tsensor::to_repr(*tensor, options) : tsensor::to_str(*tensor, options);
+      const bool is_exact = chosen && tensor->has_data() && tensor->library == Library::NumPy;
+      return is_exact ? put(text) : guess(text);
     }
     if (const auto* type = value.as<Class>()) {
       const std::string text = "<class '" + std::string(type->name.text()) + "'>";

@@ -272,18 +272,36 @@ bool all_have_data(const Tensors& operands) {
                      [](const Tensor& x) { return x.has_data(); });
 }
 
+/// Whether each summed label is in both of two operands, with one size.
+bool only_contracts(const Equation& equation, const Tensors& operands) {
+  if (operands.size() != 2 || has(equation.inputs[0] + equation.inputs[1], kEllipsis)) return false;
+  for (int side = 0; side < 2; ++side) {
+    const Labels& own = equation.inputs[side];
+    for (int axis = 0; axis < std::ssize(own); ++axis) {
+      if (has(equation.output, own[axis])) continue;
+      const std::size_t other = equation.inputs[1 - side].find(own[axis]);
+      if (other == Labels::npos || operands[0].shape.is_open() || operands[1].shape.is_open() ||
+          equal(operands[side].shape[axis], operands[1 - side].shape[other]) != Truth::Yes)
+        return false;
+    }
+  }
+  return true;
+}
+
 /// PyTorch promotes, except where it comes to a matrix product.
 DType einsum_dtype(Call& call, const Equation& equation, const Tensors& operands) {
   if (call.dialect().library != Library::Torch) return call.promote(operands);
   if (call.environment().settings.autocast != Truth::No && operands.size() > 1)
     return DType::Unknown;
-  if (operands.size() == 1) {
-    const Labels& term = equation.inputs[0];
-    const bool sums =
-        std::any_of(term.begin(), term.end(), [&](char32_t l) { return !has(equation.output, l); });
-    const bool widens = sums && kind_of(operands[0].dtype) < DTypeKind::Float;
-    if (widens && operands[0].dtype != DType::Int64) return DType::Unknown;
-  }
+  // An axis that only one operand has, at more than size 1, goes through `sum`, which widens.
+  const bool sums = std::ranges::any_of(equation.inputs, [&](const Labels& term) {
+    return std::ranges::any_of(term, [&](char32_t label) { return !has(equation.output, label); });
+  });
+  const auto would_widen = [](const Tensor& x) {
+    return kind_of(x.dtype) < DTypeKind::Float && x.dtype != DType::Int64;
+  };
+  if (sums && std::ranges::any_of(operands, would_widen) && !only_contracts(equation, operands))
+    return DType::Unknown;
   if (operands.size() == 2 && operands[0].shape.is_concrete() && operands[1].shape.is_concrete() &&
       !has(equation.inputs[0] + equation.inputs[1], kEllipsis)) {
     const Labels left = Factor(operands[0], equation.inputs[0]).labels;

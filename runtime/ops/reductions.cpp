@@ -351,6 +351,12 @@ Tensor reduce_op(Call& call, const std::string& name, const Tensor& x, const Dat
   return apply_reduction(call, name, call.shaped(x.shape, x.dtype, {&x}), {shape});
 }
 
+/// The position of `axis` for an op that keeps the shape, which may yet be a scalar's.
+int kept_axis(Call& call, Shape& shape, std::int64_t axis) {
+  const bool may_be_scalar = call.dialect().scalars_have_an_axis && shape.listed() == 0;
+  return may_be_scalar && (axis == 0 || axis == -1) ? 0 : call.axis(shape, axis).value_or(0);
+}
+
 /// The running sums of contiguous lines, where `fold_rows` would make a call for each element.
 template <typename T>
 void add_up_lines(const Tensor& x, const AroundAxis& axes, const Tensor& out) {
@@ -365,7 +371,7 @@ Tensor cumulative(Call& call, const std::string& name, const Tensor& x, std::int
   const Fold* fold = find_fold(name);
   const Function& function = binary_function(fold != nullptr ? fold->function : name);
   Shape shape = x.shape;
-  const int position = call.axis(shape, axis).value_or(0);
+  const int position = kept_axis(call, shape, axis);
   DType dtype = fold_dtype(call, function, x);
   // JAX widens the running totals of booleans alone.
   if (call.dialect().library == Library::Jax && is_integer(dtype) && is_integer(x.dtype))
@@ -422,7 +428,7 @@ Tensor reduce(Call& call, std::string_view name, const Tensor& x,
 
 Tensor softmax(Call& call, const Tensor& x, std::int64_t axis, bool logarithm) {
   Shape shape = x.shape;
-  const int position = call.axis(shape, axis).value_or(0);
+  const int position = kept_axis(call, shape, axis);
   const Library library = call.dialect().library;
   if ((library == Library::Torch || library == Library::TensorFlow) && x.dtype != DType::Unknown &&
       !is_float(x.dtype) && !shape.element_count().is(0))

@@ -128,6 +128,7 @@ class Draw:
         self.letters: dict[str, int] = {}
         self.run = [self.size() for _ in range(rng.choice([0, 1, 1, 2, 2, 2, 3]))]
         self.dtypes: dict[str, str] = {}
+        self.mixes_dtypes = False
         self.shape: tuple[int, ...] = ()
 
     def size(self) -> int:
@@ -161,6 +162,7 @@ class Draw:
         self.shape = self.shape if name != "a" else shape
         fresh = self.rng.choice(DTYPES[self.rng.choice(kinds)])
         dtype = fresh if self.rng.random() < 0.2 else self.dtypes.setdefault(kinds, fresh)
+        self.mixes_dtypes |= self.dtypes.setdefault(kinds, dtype) != dtype
         if not self.library.has_wide_types and dtype != "complex64":
             dtype = dtype.replace("64", "32")
         return Operand(name, shape, dtype, tuple(self.values(math.prod(shape), dtype, kinds)))
@@ -268,6 +270,9 @@ def generate(library: Library, template: str, rng: random.Random) -> Case:
             operands.append(
                 draw.operand(name, pattern or ("*" if name == "a" else "~"), kinds or USUAL_KINDS)
             )
+    if draw.mixes_dtypes and not all(operand.values for operand in operands):
+        # Whether a library looks at the dtypes before it returns an empty result is an accident.
+        return generate(library, template, rng)
     *steps, result = re.sub(r"\{(\w+)\}", lambda match: str(draw.fill(match[1])), body).split("; ")
     return Case(
         library,
