@@ -3,6 +3,7 @@
 #include "interpreter/builtins/builtin_types.hpp"
 #include "interpreter/evaluator/contracts.hpp"
 #include "interpreter/evaluator/control.hpp"
+#include "interpreter/evaluator/mistaken.hpp"
 #include "interpreter/evaluator/modules.hpp"
 #include "interpreter/evaluator/tensors.hpp"
 
@@ -120,13 +121,6 @@ Found function_attribute(Function& function, Name name) {
   if (name == "__name__" || name == "__qualname__") return {text_of(function.code.name)};
   if (name == "__call__") return {&function};
   return Found::perhaps();
-}
-
-/// Whether asking a builtin value for `name` is mistaking it for a tensor.
-bool is_tensor_name(Name name) {
-  constexpr std::string_view kNames[] = {"shape", "ndim",    "dtype", "size", "dim",
-                                         "T",     "reshape", "view",  "to",   "device"};
-  return std::find(std::begin(kNames), std::end(kNames), name.text()) != std::end(kNames);
 }
 
 Found builtin_attribute(Interpreter& in, const Value& object, Name name) {
@@ -248,6 +242,14 @@ Truth has_attribute(Interpreter& in, const Value& object, Name name) {
 
 Value get_attribute(Interpreter& in, const Value& object, Name name) {
   Found found = look_up(in, object, name);
+  const auto* instance = object.as<Instance>();
+  const bool is_named_tuple = instance != nullptr && !found.is_certain &&
+                              !instance->attributes.is_open && !instance->type->has_unknown_base &&
+                              instance->attributes.entry(name) == nullptr &&
+                              instance->type->lookup(TSENSOR_NAME("__getattr__")) == nullptr;
+  if ((is_named_tuple || !found.value.is_bound()) && is_tensor_name(name))
+    refuse_container_of_tensors(in, object, fmt::format("has no .{}", name.text()),
+                                "AttributeError");
   if (found.value.is_bound()) return std::move(found.value);
   // The builtin types lack a few rare methods.
   const bool is_certain = object.is_none() || object.as<Instance>() != nullptr ||

@@ -62,11 +62,28 @@ bool is_python_number(const Value& value) {
          value.is_unknown(Value::Sort::Float) || value.as<Complex>() != nullptr;
 }
 
+/// A layer passes its caller's arguments on as they are, so unlike other models it may hand over an
+/// array or another library object where only a tensor will do.
+void require_layer_input(Interpreter& in, const Value& value) {
+  const Tensor* tensor = tensor_of(value);
+  if (tensor != nullptr && tensor->library == Library::NumPy && !tensor->shape.is_open() &&
+      tensor->shape.listed() > 0)
+    throw_failure(in, {Fault::InvalidType, "expected a tensor, not a NumPy array"}, Library::Torch);
+  const auto* instance = value.as<Instance>();
+  if (instance == nullptr || !instance->type->is_model || instance->payload.is_bound() ||
+      instance->type->lookup(TSENSOR_NAME("__torch_function__")) != nullptr)
+    return;
+  throw_failure(
+      in, {Fault::InvalidType, fmt::format("expected a tensor, not a {}", type_name(in, value))},
+      Library::Torch);
+}
+
 /// False if the call's result has to be Unknown.
 bool convert(Interpreter& in, Value& value, Name annotation, bool is_optional, const Frame& frame) {
   if (value.is_none() && is_optional) return true;
   const auto library = [&] { return frame.module->library.value_or(library_among(frame.slots)); };
   if (annotation == TSENSOR_NAME("Tensor")) {
+    if (frame.module->name.starts_with("torch.nn")) require_layer_input(in, value);
     value = to_tensor(in, value, library(), is_optional);
     return tensor_of(value) != nullptr;
   }

@@ -1,6 +1,7 @@
 // Subscripts, `len` and iteration.
 #include "interpreter/builtins/builtin_types.hpp"
 #include "interpreter/evaluator/control.hpp"
+#include "interpreter/evaluator/mistaken.hpp"
 #include "interpreter/evaluator/tensors.hpp"
 #include "interpreter/values/joiner.hpp"
 
@@ -136,6 +137,8 @@ Value get_item(Interpreter& in, const Value& object, const Value& index) {
   if (object.as<Class>() != nullptr)
     return call_on_class(in, object, TSENSOR_NAME("__class_getitem__"), {index}).value_or(object);
   if (auto item = call_special(in, object, TSENSOR_NAME("__getitem__"), {index})) return *item;
+  if (index.as<Tuple>() != nullptr && object.as<Instance>() == nullptr)
+    refuse_container_of_tensors(in, object, "cannot be indexed on several axes", "TypeError");
   const Value& plain = unwrapped(object);
   if (const auto* dict = plain.as<Dict>(); dict != nullptr && !dict->is_open() &&
                                            Dict::is_definite(index) && dict->find(index) == nullptr)

@@ -346,7 +346,7 @@ Tensor broadcast_to(Call& call, const Tensor& x, const Shape& shape) {
   require_broadcastable(call, x.shape, shape, Fault::BroadcastMismatch, "broadcast", "to");
   Tensor view = stretched(x, shape);
   // A large view of a few elements would otherwise be computed with in static mode.
-  if (view.storage && !call.environment().computes_all &&
+  if (view.storage && !call.environment().computes_all && !is_integer(view.dtype) &&
       less(Environment::kStaticElements, view.shape.element_count()) != Truth::No)
     view.aliased = std::move(view.storage);
   return view;
