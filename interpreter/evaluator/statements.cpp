@@ -23,7 +23,7 @@ Flow execute_if(Activation& act, const Node& statement) {
   if (act.is_resuming) return arm(resume_point(act).position);
   const std::int64_t shape_tests = act.in.shape_tests;
   const Size condition = test(act, statement[0]);
-  act.guard_is_about_shapes = act.in.shape_tests != shape_tests;
+  const Scoped guard(act.guard_is_about_shapes, act.in.shape_tests != shape_tests);
   return branch(
       act, condition, [&] { return arm(1); }, [&] { return arm(2); });
 }
