@@ -4,6 +4,7 @@
 #include "interpreter/evaluator/control.hpp"
 #include "interpreter/evaluator/modules.hpp"
 #include "interpreter/evaluator/tensors.hpp"
+#include "interpreter/evaluator/torch_rules.hpp"
 #include "runtime/ops/basic.hpp"
 
 namespace tsensor {
@@ -135,14 +136,10 @@ Value normalise_keywords(const Function& function, Arguments& arguments) {
 void write_out(Interpreter& in, const Value& out, const Value& result) {
   const auto* targets = out.as<Tuple>();
   if (targets == nullptr) {
-    auto* target = out.as<TensorObject>();
-    // PyTorch resizes an output of the wrong shape.
-    const bool is_resized = target != nullptr && target->tensor->library == Library::Torch &&
-                            tensor_of(result) != nullptr &&
-                            !is_equal(target->tensor->shape, tensor_of(result)->shape).is(1);
-    if (!is_resized) return write_into(in, out, result);
-    target->will_write();
-    target->tensor = result.as<TensorObject>()->tensor;
+    const Tensor* target = tensor_of(out);
+    if (target == nullptr || target->library != Library::Torch || tensor_of(result) == nullptr)
+      return write_into(in, out, result);
+    call(in, model_member(in, "torch", TSENSOR_NAME("_write_out")), Values{out, result});
     return;
   }
   for (std::size_t i = 0; i < targets->items.size(); ++i)
@@ -165,19 +162,6 @@ const Value* find_override(const Values& values, bool looks_inside = true) {
       return inner;
   }
   return nullptr;
-}
-
-Ref<Dict> keywords_of(const Arguments& arguments) {
-  Ref<Dict> keywords = make<Dict>();
-  for (const auto& [name, value] : arguments.keywords)
-    keywords->set(Value::string(std::string(name.text())), value);
-  return keywords;
-}
-
-Value call_under_autocast(Interpreter& in, Function& function, const Arguments& arguments) {
-  return call(in, model_member(in, "torch", TSENSOR_NAME("_under_autocast")),
-              Values{&function, Value::string(std::string(function.code.name.text())),
-                     Value::tuple(arguments.positional), keywords_of(arguments)});
 }
 
 Value call_override(Interpreter& in, Function& function, const Value& owner,
@@ -225,6 +209,10 @@ Value call_model(Interpreter& in, Function& function, Arguments arguments) {
       return call_under_autocast(in, function, arguments);
   }
   const Value out = arguments.keywords.empty() ? Value() : normalise_keywords(function, arguments);
+  // A keyword, such as `memory_format` or `out`, may choose another layout.
+  const bool follows_layout = !in.activation->is_model && !arguments.positional.empty() &&
+                              arguments.keywords.empty() && is_permuted(arguments.positional[0]);
+  const Value permuted = follows_layout ? arguments.positional[0] : Value();
   const Ref<Frame> frame = make<Frame>(function.code, function.parent, function.parent->module);
   const std::optional<std::string> problem = bind_arguments(*frame, function, arguments);
   if (problem)
@@ -241,6 +229,8 @@ Value call_model(Interpreter& in, Function& function, Arguments arguments) {
     write_into(in, arguments.positional[0], result);
     return arguments.positional[0];
   }
+  if (follows_layout && !out.is_bound())
+    return follow_layout(in, function.code.name.text(), permuted, std::move(result));
   if (!out.is_bound()) return result;
   write_out(in, out, result);
   return out.as<TensorObject>() != nullptr ? out : result;

@@ -2,6 +2,7 @@
 #include "interpreter/evaluator/control.hpp"
 #include "interpreter/evaluator/modules.hpp"
 #include "interpreter/evaluator/tensors.hpp"
+#include "interpreter/evaluator/torch_rules.hpp"
 #include "interpreter/evaluator/tracers.hpp"
 #include "runtime/ops/basic.hpp"
 
@@ -173,7 +174,10 @@ Value tensor_binary(Interpreter& in, Operator op, const Value& left, const Value
   const Datum arguments[] = {Datum::string(std::string(kBinaryNames[static_cast<std::size_t>(op)])),
                              operand_datum(in, left, library), operand_datum(in, right, library)};
   if (op == Operator::MatMul) return run_op(in, library, matmul, std::span(arguments).subspan(1));
-  return run_op(in, library, binary, arguments);
+  Value result = run_op(in, library, binary, arguments);
+  const Value& first = tensor_of(left) != nullptr ? left : right;
+  if (!is_permuted(first) || in.activation->is_model || op == Operator::Power) return result;
+  return follow_layout(in, "operator", first, std::move(result));
 }
 
 void write_into(Interpreter& in, const Value& target, const Value& result) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 
 #include "runtime/op.hpp"
 #include "runtime/ops/basic.hpp"
@@ -25,20 +26,44 @@ Tensor loosen_strides(Call& /*call*/, const Tensor& x) {
   return loose;
 }
 
+/// The axes from the outermost in memory to the innermost, if the strides settle that.
+std::optional<Integers> memory_order(const Tensor& x) {
+  if (!x.exact_strides || x.shape.is_open()) return std::nullopt;
+  const Shape strides(x.all_strides());
+  Integers order(strides.sizes.size(), 0);
+  std::iota(order.begin(), order.end(), 0);
+  // Axes of size 1 can go anywhere.
+  auto* const first = std::stable_partition(
+      order.begin(), order.end(), [&](std::int64_t axis) { return x.shape.sizes[axis].is(1); });
+  if (strides.is_concrete()) {
+    const auto stride_of = [&](std::int64_t axis) { return strides.sizes[axis].number(); };
+    std::ranges::stable_sort(first, order.end(), std::greater(), stride_of);
+    const bool overlaps =
+        std::ranges::adjacent_find(first, order.end(), {}, stride_of) != order.end() ||
+        (first != order.end() && stride_of(order.back()) == 0);
+    return overlaps ? std::nullopt : std::optional(order);
+  }
+  // Symbolic strides cannot be sorted, but without gaps each is the product of the sizes inside it.
+  Size inside = 1;
+  for (auto* last = order.end(); last != first; --last) {
+    auto* const next = std::find_if(
+        first, last, [&](std::int64_t axis) { return strides.sizes[axis].identical(inside); });
+    if (next == last) return std::nullopt;
+    inside = inside * x.shape.sizes[*next];
+    std::iter_swap(next, last - 1);
+  }
+  return order;
+}
+
 Tensor ordered_like(Call& call, const Tensor& like, const Tensor& x) {
   if (!x.shape.is_open() && x.shape.listed() < 2) return x;
   if (like.exact_strides && like.is_contiguous() == Truth::Yes) return x;
-  const Shape strides(like.all_strides());
-  if (!like.exact_strides || like.shape.is_open() || !strides.is_concrete() ||
-      strides.listed() != x.shape.listed() || strides.element_count().is(0))
+  const std::optional<Integers> order = memory_order(like);
+  if (!order || x.shape.is_open() || like.shape.listed() != x.shape.listed())
     return loosen_strides(call, x);
-  Integers order(strides.sizes.size(), 0);
-  std::iota(order.begin(), order.end(), 0);
-  Integers inverse = order;
-  std::ranges::stable_sort(order, std::greater(),
-                           [&](std::int64_t axis) { return strides.sizes[axis].number(); });
-  for (int i = 0; i < strides.listed(); ++i) inverse[order[i]] = i;
-  return permute(call, copy_of(call, permute(call, x, order)), inverse);
+  Integers inverse = *order;
+  for (int i = 0; i < x.shape.listed(); ++i) inverse[(*order)[i]] = i;
+  return permute(call, copy_of(call, permute(call, x, *order)), inverse);
 }
 
 constexpr Op kOps[] = {
@@ -48,7 +73,7 @@ constexpr Op kOps[] = {
     declare<loosen_strides>("loosen_strides",
                             "loosen_strides(x): x, where the library may choose other strides."),
     declare<ordered_like>("ordered_like",
-                          "ordered_like(like, x): the row-major x, with its axes in the order "
+                          "ordered_like(like, x): x, with its axes in the order "
                           "that those of `like` have in memory."),
 };
 const OpFamily kFamily(kOps);

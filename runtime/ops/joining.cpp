@@ -264,7 +264,8 @@ Tensor repeat(Call& call, const Tensor& x, const Datum& repeats, std::int64_t ax
   const std::optional<int> position = call.axis(shape, axis);
   if (!position) return call.shaped(tail_after(shape, axis + 1), x.dtype, {&x});
   const Size length = shape[*position];
-  const Tensor counts = from_literal(call, repeats, DType::Int64);
+  Tensor counts = from_literal(call, repeats, DType::Int64);
+  counts.device = x.device;
   if (counts.shape.listed() > 1)
     call.fail(Fault::RankMismatch, "the counts must be one number or a vector, not {}",
               counts.shape);

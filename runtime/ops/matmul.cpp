@@ -170,9 +170,15 @@ DType product_dtype(Call& call, const Inputs& inputs) {
       dtype = autocast == Truth::Yes && input->device == Device::Cpu ? settings.autocast_dtype
                                                                      : DType::Unknown;
     if (dtype == DType::Unknown) continue;
-    if (common != DType::Unknown && common != dtype)
+    if (common != DType::Unknown && common != dtype) {
+      // PyTorch may return from an empty product before it compares the dtypes.
+      const auto is_empty = [](const Tensor* x) { return x->shape.element_count().is(0); };
+      if (call.dialect().library == Library::Torch &&
+          std::any_of(inputs.begin(), inputs.end(), is_empty))
+        return DType::Unknown;
       call.fail(Fault::DtypeMismatch, "a product needs one dtype, but has both {} and {}", common,
                 dtype);
+    }
     common = dtype;
   }
   if (common == DType::Bool && call.dialect().library == Library::TensorFlow)

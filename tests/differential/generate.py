@@ -113,7 +113,8 @@ class Case:
         definitions = []
         for operand in self.operands:
             axes = [rng.choice([str(size), "_"]) for size in operand.shape]
-            if rng.random() < 0.5:
+            # PyTorch lets a scalar stand in for a vector, which an unknown run is not taken to be.
+            if rng.random() < 0.5 and (axes or self.library.module != "torch"):
                 axes[: rng.randint(0, len(axes))] = ["..."]
             definitions.append(operand.declaration(self.library, axes))
         return self.script(definitions)
