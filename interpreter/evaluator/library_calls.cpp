@@ -66,17 +66,23 @@ bool is_python_number(const Value& value) {
 /// A layer passes its caller's arguments on as they are, so unlike other models it may hand over an
 /// array or another library object where only a tensor will do.
 void require_layer_input(Interpreter& in, const Value& value) {
+  const auto refuse = [&in](const std::string& found) {
+    throw_failure(in, {Fault::InvalidType, "expected a tensor, not " + found}, Library::Torch);
+  };
   const Tensor* tensor = tensor_of(value);
   if (tensor != nullptr && tensor->library == Library::NumPy && !tensor->shape.is_open() &&
       tensor->shape.listed() > 0)
-    throw_failure(in, {Fault::InvalidType, "expected a tensor, not a NumPy array"}, Library::Torch);
+    refuse("a NumPy array; torch.from_numpy converts it");
+  const Values* items = builtins::items_of(unwrapped(value));
+  if (items != nullptr && !items->empty() && tensor_of(items->front()) != nullptr)
+    refuse(fmt::format("a {} whose first item is a tensor of shape {}",
+                       value.as<List>() != nullptr ? "list" : "tuple",
+                       tensor_of(items->front())->shape));
   const auto* instance = value.as<Instance>();
   if (instance == nullptr || !instance->type->is_model || instance->payload.is_bound() ||
       instance->type->lookup(TSENSOR_NAME("__torch_function__")) != nullptr)
     return;
-  throw_failure(
-      in, {Fault::InvalidType, fmt::format("expected a tensor, not a {}", type_name(in, value))},
-      Library::Torch);
+  refuse("a " + std::string(type_name(in, value)));
 }
 
 /// False if the call's result has to be Unknown.
