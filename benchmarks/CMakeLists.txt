@@ -1,4 +1,4 @@
-# What compare.py needs beside tsensor. It builds them itself.
+# What compare.py needs beside tsensor. `./dev bench` builds them.
 add_executable(tsensor_measure EXCLUDE_FROM_ALL measure.cpp)
 target_link_libraries(tsensor_measure PRIVATE tsensor_options)
 

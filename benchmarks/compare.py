@@ -1,55 +1,35 @@
 #!/usr/bin/env python3
 """Times tsensor beside its baselines and prints the ratios, as Markdown tables.
 
-Run it with a Python that has NumPy, PyTorch, torchvision and SciPy, after a Release build.
+`./dev bench` builds what it needs and runs it. docs/performance.md describes the method.
 """
 
 import argparse
+import re
 import statistics
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import report
 import workloads
+from report import Row, share, speedup
 from timing import Cost, Stopwatch
 from workloads import Kernel
 
+PROGRAMS = ("tsensor", "tsensor_measure", "tsensor_parse_only")
+
 
 @dataclass(frozen=True)
-class Row:
-    work: str
-    measured: str
-    value: float
-    limit: float
-    unit: str = "x"
-    is_floor: bool = False
-
-    @property
-    def is_met(self) -> bool:
-        return self.value >= self.limit if self.is_floor else self.value <= self.limit
-
-    def __str__(self) -> str:
-        target = f"{'at least' if self.is_floor else 'at most'} {self.limit:g}{self.unit}"
-        result = f"{self.value:.{2 if self.value < 10 else 0}f}{self.unit}"
-        return f"| {self.work} | {self.measured} | {result} | {target}{'' if self.is_met else ' (missed)'} |"
-
-
-def duration(seconds: float) -> str:
-    if seconds >= 1:
-        return f"{seconds:.2f} s"
-    return f"{seconds * 1e3:.3g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.3g} us"
-
-
-def share(work: str, ours: float, theirs: float, limit: float) -> Row:
-    return Row(work, f"{duration(ours)} / {duration(theirs)}", ours / theirs, limit)
-
-
-def speedup(work: str, ours: float, theirs: float, floor: float) -> Row:
-    return Row(work, f"{duration(theirs)} / {duration(ours)}", theirs / ours, floor, is_floor=True)
+class Benchmark:
+    name: str
+    measure: Callable[[Stopwatch], Iterator[Row]]
+    packages: tuple[str, ...] = ()
+    is_in_mean: bool = False
 
 
 def memory(cost: Cost, limit: float) -> Row:
@@ -58,8 +38,7 @@ def memory(cost: Cost, limit: float) -> Row:
 
 def package_folder(name: str) -> Path:
     spec = find_spec(name)
-    if spec is None or spec.origin is None:
-        sys.exit(f"{name} is not installed")
+    assert spec is not None and spec.origin is not None
     return Path(spec.origin).parent
 
 
@@ -88,12 +67,10 @@ def gpt(watch: Stopwatch) -> Iterator[Row]:
 
 def projects(watch: Stopwatch) -> Iterator[Row]:
     folders = [package_folder("torchvision"), package_folder("scipy")]
-    parse = watch.command([watch.build / "tsensor_parse_only", *folders], by_clock=True)
-    one, two = (
-        watch.check(*folders, threads=threads, by_clock=True, worst_status=1) for threads in (1, 2)
-    )
+    parse = watch.command([watch.build / "tsensor_parse_only", *folders])
+    one, two = (watch.check(*folders, threads=threads, worst_status=1) for threads in (1, 2))
     yield share("torchvision and SciPy: `check` / bare parse", one.seconds, parse.seconds, 3)
-    yield speedup("The same: one thread / two", two.seconds, one.seconds, 1.7)
+    yield speedup("The same: one thread / two", two.elapsed, one.elapsed, 1.7)
     yield memory(two, 300)
 
 
@@ -126,26 +103,20 @@ def editor(watch: Stopwatch) -> Iterator[Row]:
     yield Row("Edit to diagnostics, 1,000 lines", "", delay * 1e3, 30, " ms")
 
 
-def against(watch: Stopwatch, kernel: Kernel, library: str, threads: int, limit: float) -> Row:
+def against(kernel: Kernel, threads: int, watch: Stopwatch) -> Iterator[Row]:
     ours, theirs = watch.kernel_in_tsensor(kernel, threads), watch.kernel_in_python(kernel, threads)
-    return share(f"{kernel.name}: `run` / {library}", ours, theirs, limit)
+    library = "NumPy" if kernel in workloads.NUMPY_KERNELS else "PyTorch"
+    limit = 1.2 if kernel is workloads.MATMUL and threads == 1 else 2
+    yield share(f"{kernel.name}: `run` / {library}", ours, theirs, limit)
 
 
-def kernels(watch: Stopwatch, threads: int) -> Iterator[Row]:
-    ratios = []
-    for kernel in workloads.NUMPY_KERNELS:
-        row = against(
-            watch,
-            kernel,
-            "NumPy",
-            threads,
-            1.2 if kernel is workloads.MATMUL and threads == 1 else 2,
-        )
-        ratios.append(max(row.value, 1e-3))
-        yield row
-    yield Row("Geometric mean of the above", "", statistics.geometric_mean(ratios), 1)
-    for kernel in workloads.TORCH_KERNELS:
-        yield against(watch, kernel, "PyTorch", threads, 2)
+def kernels(threads: int) -> list[Benchmark]:
+    families = {"numpy": workloads.NUMPY_KERNELS, "torch": workloads.TORCH_KERNELS}
+    return [
+        Benchmark(kernel.name, partial(against, kernel, threads), (package,), package == "numpy")
+        for package, family in families.items()
+        for kernel in family
+    ]
 
 
 def loop(watch: Stopwatch) -> Iterator[Row]:
@@ -156,35 +127,83 @@ def loop(watch: Stopwatch) -> Iterator[Row]:
     yield speedup("A step of gradient descent: NumPy / `run`", ours, theirs, 2)
 
 
-GROUPS: dict[str, Callable[[Stopwatch], Iterator[Row]]] = {
-    "startup": startup,
-    "gpt": gpt,
-    "projects": projects,
-    "scaling": scaling,
-    "editor": editor,
-    "loop": loop,
-    "one-thread": lambda watch: kernels(watch, 1),
-    "two-threads": lambda watch: kernels(watch, 2),
+SECTIONS = {
+    "Checking": [
+        Benchmark("startup", startup, ("numpy",)),
+        Benchmark("projects", projects, ("torchvision", "scipy")),
+        Benchmark("scaling", scaling),
+        Benchmark("gpt", gpt, ("torch",)),
+        Benchmark("editor", editor),
+    ],
+    "Running on one thread": [*kernels(1), Benchmark("small ops", loop, ("numpy",))],
+    "Running on two threads": kernels(2),
 }
 
 
-def main() -> int:
+def rows_of(benchmarks: list[Benchmark], watch: Stopwatch) -> Iterator[Row]:
+    ratios = []
+    for benchmark in benchmarks:
+        for row in benchmark.measure(watch):
+            yield row
+            if benchmark.is_in_mean:
+                ratios.append(row.value)
+                if len(ratios) == len(workloads.NUMPY_KERNELS):
+                    mean = statistics.geometric_mean(ratios)
+                    yield Row("**Geometric mean of the above**", "", mean, 1)
+
+
+def blocks_of(chosen: dict[str, list[Benchmark]], watch: Stopwatch) -> Iterator[Row | str]:
+    yield report.conditions(watch.build)
+    for title, benchmarks in chosen.items():
+        if benchmarks:
+            yield f"\n### {title}\n\n{report.TABLE_HEAD}"
+            yield from rows_of(benchmarks, watch)
+
+
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--only", nargs="+", choices=GROUPS, default=list(GROUPS), help="the groups to run"
-    )
+    parser.add_argument("patterns", nargs="*", help="run only the names that match one of these")
+    parser.add_argument("--list", action="store_true", help="print the names and run nothing")
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
     parser.add_argument("--rounds", type=int, default=3, help="runs to take the best of")
+    parser.add_argument("--write", type=Path, metavar="PAGE", help="put the figures in this page")
     args = parser.parse_args()
-    missed = 0
+    if args.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    try:
+        args.pattern = re.compile("|".join(args.patterns), re.IGNORECASE)
+    except re.error as error:
+        parser.error(f"bad pattern: {error}")
+    return args
+
+
+def main() -> int:
+    args = parse_arguments()
+    chosen = {
+        title: [each for each in benchmarks if args.pattern.search(f"{title}: {each.name}")]
+        for title, benchmarks in SECTIONS.items()
+    }
+    names = [f"{title}: {each.name}" for title in chosen for each in chosen[title]]
+    if not names:
+        sys.exit("no benchmark matches; --list prints their names")
+    if args.list:
+        print("\n".join(names))
+        return 0
+    packages = {name for title in chosen for each in chosen[title] for name in each.packages}
+    if missing := sorted(name for name in packages if find_spec(name) is None):
+        sys.exit(f"{sys.executable} lacks {', '.join(missing)}; set PYTHON to one that has them")
+    if missing := [name for name in PROGRAMS if not (args.build / name).is_file()]:
+        sys.exit(f"{args.build} lacks {', '.join(missing)}; ./dev bench builds them")
+    if args.write:
+        report.require_place_for_figures(args.write)
+    blocks = []
     with TemporaryDirectory() as scratch:
-        watch = Stopwatch(args.build.resolve(), Path(scratch), args.rounds)
-        for name in args.only:
-            print(f"\n{name}\n\n| Work | Measured | Result | Target |\n|---|---|---|---|")
-            for row in GROUPS[name](watch):
-                print(row, flush=True)
-                missed += not row.is_met
-    return int(missed > 0)
+        for block in blocks_of(chosen, Stopwatch(args.build.resolve(), Path(scratch), args.rounds)):
+            print(block, flush=True)
+            blocks.append(block)
+    if args.write:
+        report.write_figures(args.write, "\n".join(map(str, blocks)))
+    return int(any(isinstance(block, Row) and not block.is_met for block in blocks))
 
 
 if __name__ == "__main__":

@@ -14,11 +14,14 @@ from typing import IO, Any
 from workloads import Kernel
 
 THREAD_VARIABLES = ("TSENSOR_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+# Seconds after which a second run would cost more than it tells.
+LONG_ENOUGH_ALONE = 10
 
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    elapsed: float
     megabytes: float
 
 
@@ -44,7 +47,6 @@ class Stopwatch:
         self,
         words: Sequence[object],
         threads: int = 1,
-        by_clock: bool = False,
         worst_status: int = 0,
     ) -> Cost:
         costs = []
@@ -56,16 +58,15 @@ class Stopwatch:
             status, elapsed, cpu, kilobytes = map(float, done.stdout.split())
             if status > worst_status:
                 sys.exit(f"{' '.join(measured[1:])} ended with status {status:.0f}\n{done.stderr}")
-            costs.append(Cost(elapsed if by_clock or threads > 1 else cpu, kilobytes / 1024))
+            costs.append(Cost(elapsed if threads > 1 else cpu, elapsed, kilobytes / 1024))
+            if elapsed > LONG_ENOUGH_ALONE:
+                break
         return min(costs, key=lambda cost: cost.seconds)
 
-    def check(
-        self, *paths: Path, threads: int = 1, by_clock: bool = False, worst_status: int = 0
-    ) -> Cost:
+    def check(self, *paths: Path, threads: int = 1, worst_status: int = 0) -> Cost:
         return self.command(
             [self.build / "tsensor", "check", "--threads", threads, *paths],
             threads,
-            by_clock,
             worst_status,
         )
 
@@ -81,7 +82,10 @@ class Stopwatch:
                 float(subprocess.run(words, capture_output=True, text=True, check=True).stdout)
             return self.command(words, threads).seconds
 
-        return (seconds(kernel.repeats + 1) - seconds(1)) / kernel.repeats
+        difference = seconds(kernel.repeats + 1) - seconds(1)
+        if difference <= 0:
+            sys.exit(f"{kernel.name}: the machine is too busy to time it; try more --rounds")
+        return difference / kernel.repeats
 
     def kernel_in_python(self, kernel: Kernel, threads: int) -> float:
         clock = "perf_counter" if threads > 1 else "process_time"

@@ -29,17 +29,17 @@ SQUARES = arrays(a=(1024, 1024), b=(1024, 1024), row=(1024,), column=(1024, 1))
 DOUBLES = arrays("float64", a=(1024, 1024), b=(1024, 1024))
 STACKS = arrays(a=(64, 128, 64), b=(64, 64, 128), c=(64, 128, 64))
 
-MATMUL = Kernel("matmul, 1024 x 1024 float32", SQUARES, "y = a @ b", 10)
+MATMUL = Kernel("matmul, 1024 x 1024 float32", SQUARES, "y = a @ b", 20)
 NUMPY_KERNELS = [
     MATMUL,
-    Kernel("matmul, float64", DOUBLES, "y = a @ b", 5),
+    Kernel("matmul, float64", DOUBLES, "y = a @ b", 10),
     Kernel("batched matmul", STACKS, "y = a @ b", 100),
     Kernel("einsum", STACKS, "y = np.einsum('bqd,bkd->bqk', a, c, optimize=True)", 100),
     Kernel("broadcast arithmetic", SQUARES, "y = a * row + column", 300),
-    Kernel("exp", SQUARES, "y = np.exp(a)", 200),
-    Kernel("exp, float64", DOUBLES, "y = np.exp(a)", 100),
-    Kernel("tanh", SQUARES, "y = np.tanh(a)", 200),
-    Kernel("tanh, float64", DOUBLES, "y = np.tanh(a)", 50),
+    Kernel("exp", SQUARES, "y = np.exp(a)", 500),
+    Kernel("exp, float64", DOUBLES, "y = np.exp(a)", 200),
+    Kernel("tanh", SQUARES, "y = np.tanh(a)", 500),
+    Kernel("tanh, float64", DOUBLES, "y = np.tanh(a)", 200),
     Kernel("sum along axis 0", SQUARES, "y = a.sum(axis=0)", 1000),
     Kernel("sum along axis 1", SQUARES, "y = a.sum(axis=1)", 1000),
     Kernel("max along axis 0", SQUARES, "y = a.max(axis=0)", 1000),
@@ -51,8 +51,8 @@ NUMPY_KERNELS = [
         "e = np.exp(a - a.max(axis=1, keepdims=True)); y = e / e.sum(axis=1, keepdims=True)",
         100,
     ),
-    Kernel("sort, one line", SQUARES, "y = np.sort(a, axis=None)", 20),
-    Kernel("sort, 1024 lines", SQUARES, "y = np.sort(a, axis=1)", 40),
+    Kernel("sort, one line", SQUARES, "y = np.sort(a, axis=None)", 30),
+    Kernel("sort, 1024 lines", SQUARES, "y = np.sort(a, axis=1)", 80),
 ]
 TORCH_KERNELS = [
     Kernel(
