@@ -52,6 +52,20 @@ std::unordered_map<Name, Shown> tensors_in(const Evaluator& evaluator) {
   return tensors;
 }
 
+/// The statements of an entry that ran to their end. Later entries may rely on them.
+SharedSource part_before_failure(const SourceFile& entry, const Report& report) {
+  std::uint32_t end = 0;
+  const auto error = std::ranges::find(report.diagnostics, Severity::Error, &Diagnostic::severity);
+  if (error != report.diagnostics.end()) {
+    const Location& at = error->called_from.empty() ? error->location : error->called_from.front();
+    for (const Node* statement : entry.top().body->children) {
+      if (at.file == entry.path() && statement->span.end <= at.span.begin)
+        end = statement->span.end;
+    }
+  }
+  return std::make_shared<SourceFile>(entry.path(), entry.text().substr(0, end));
+}
+
 void print(std::string_view text) {
   for (const std::string_view line : split(text, '\n')) write(stdout, printable(line) + "\n");
 }
@@ -77,7 +91,7 @@ std::span<const Session::Directive> Session::directives() {
        &Session::show_shape},
       {":explain", "EXPR", "Shows the shape of each part of an expression", &Session::explain},
       {":load", "FILE", "Runs a file in this session", &Session::load},
-      {":save", "FILE", "Writes the entries that worked to a new script", &Session::save},
+      {":save", "FILE", "Writes the statements that worked to a new script", &Session::save},
       {":reset", "", "Forgets all variables", &Session::reset},
       {":help", "[OP]", "Shows this list, or describes an op", &Session::help},
       {":quit", "", "Leaves, as Ctrl-D does", &Session::quit},
@@ -146,8 +160,10 @@ void Session::run_source(const SharedSource& source) {
   std::unordered_map<Name, Shown> before = tensors_in(*evaluator_);
   linter_->on_start(source);
   const Value result = evaluator_->run(source);
-  if (!conclude(source, result)) return;
-  replay_.entries.push_back(source);
+  const Report report = take_report();
+  const bool has_worked = conclude(source, result, report);
+  replay_.entries.push_back(has_worked ? source : part_before_failure(*source, report));
+  if (!has_worked) return;
   // An entry can also settle a named size of a tensor that it does not assign.
   for (const auto& [name, value] : evaluator_->globals()) {
     if (tensor_of(value) == nullptr) continue;
@@ -168,8 +184,7 @@ Report Session::take_report() {
   return report;
 }
 
-bool Session::conclude(const SharedSource& source, const Value& result) {
-  Report report = take_report();
+bool Session::conclude(const SharedSource& source, const Value& result, Report report) {
   if (*options_.interrupt && report.has_errors()) {
     write(stderr, "\nInterrupted.\n");
     return false;
@@ -242,7 +257,7 @@ void Session::show_shape(const std::string& expression) {
   const SharedSource source = parse(expression);
   if (!show({.diagnostics = syntax_diagnostics(*source)})) return;
   const Value result = evaluator_->preview(source);
-  if (!conclude(source, result)) return;
+  if (!conclude(source, result, take_report())) return;
   if (!result.is_bound()) throw UsageError(":shape takes an expression, not a statement");
   print(describe(result, false));
 }
@@ -257,7 +272,8 @@ void Session::explain(const std::string& expression) {
   const std::vector<ExplainedStatement> statements = recorder_.statements();
   recorder_ = {};
   write(stdout, render_trees(*source, statements, Palette::of(stdout)));
-  if (conclude(source, result) && statements.empty()) print("No tensor of known shape takes part.");
+  if (conclude(source, result, take_report()) && statements.empty())
+    print("No tensor of known shape takes part.");
 }
 
 void Session::load(const std::string& path) { run_source(workspace_.sources.open(path)); }
@@ -268,7 +284,8 @@ void Session::save(const std::string& path) {
   }
   std::string script;
   for (const SharedSource& entry : replay_.entries) {
-    script += entry->text() + (entry->text().ends_with('\n') ? "" : "\n");
+    script += entry->text();
+    if (!script.empty() && !script.ends_with('\n')) script += '\n';
   }
   write_atomically(path, script);
   saved_paths_.insert(path);

@@ -40,7 +40,7 @@ class Session {
   SharedSource parse(const std::string& text);
   Report take_report();
   /// Shows what evaluating `source` found. This and `show` return whether it was no error.
-  bool conclude(const SharedSource& source, const Value& result);
+  bool conclude(const SharedSource& source, const Value& result, Report report);
   bool show(const Report& report);
   std::string describe(const Value& value, bool with_values);
   std::string describe_items(const Values& items);
@@ -57,7 +57,7 @@ class Session {
   Workspace& workspace_;
   /// The empty file whose globals the entries share.
   SharedSource start_;
-  /// Has the entries that ran without an error. Notes and hints come from going over them again.
+  /// Has the statements that ran without an error. Notes and hints come from going over them again.
   CheckOptions replay_;
   EvaluatorOptions options_;
   OutputPrinter printer_;

@@ -102,6 +102,14 @@ TEST_CASE_FIXTURE(Sandbox, "a session can be inspected, saved, reset and loaded"
   CHECK_CONTAINS(outcome.err, "the nearest is ':vars'");
 }
 
+TEST_CASE_FIXTURE(Sandbox, "a saved session has what a failed entry did before it failed") {
+  write("setup.tx", "def f(v):\n    return v @ ones(3)\nb = ones(2)\nf(b)\nc = 1\n");
+  run("tsensor repl setup.tx", "a = ones(2); f(a); d = 1\nprint(a + b)\n:save s.tx\n");
+  const Outcome outcome = run("tsensor run s.tx");
+  CHECK(outcome.out == "[2. 2.]\n");
+  CHECK(outcome.status == 0);
+}
+
 TEST_CASE_FIXTURE(Sandbox, "an entry gets the notes, hints and warnings that a file would") {
   const std::string err =
       run("tsensor repl", "ones(3, 1) - ones(3)\nw = ones(2, 3)\nw @ ones(2)\nnp.nothing(w)\n").err;
