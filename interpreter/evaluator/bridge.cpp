@@ -2,6 +2,7 @@
 #include "interpreter/evaluator/control.hpp"
 #include "interpreter/evaluator/tensors.hpp"
 #include "interpreter/evaluator/tracers.hpp"
+#include "runtime/op_exceptions.hpp"
 
 namespace tsensor {
 namespace {
@@ -171,13 +172,16 @@ Value run_op(Interpreter& in, Library library, const Op& op, std::span<const Dat
   Datum result;
   try {
     result = op.run(call, arguments);
-  } catch (const OpFailure& failure) {
+  } catch (OpFailure& failure) {
+    if (failure.exception.empty())
+      failure.exception = exception_of_op(library, op.name, failure.fault, arguments);
     throw_failure(in, failure, library);
   } catch (const CannotTell&) {
     call.leave_undecided();
     result = Datum::unknown();
   }
   if (library == Library::Jax) follow_tracers(in, op, arguments, result);
+  if (library == Library::NumPy) refuse_tracers(in, arguments);
   if (call.is_undecided()) mark_undecided(in);
   if (in.site != nullptr) {
     in.site->is_operation = true;

@@ -230,7 +230,11 @@ Value tensor_scalar(Interpreter& in, const Tensor& tensor, bool for_truth) {
     }
     if (tensor.shape.element_count().is(0)) return Value::boolean(false);
   }
-  return run_op(in, tensor.library, item, {&argument, 1});
+  // `float(x)` fails with another class of exception than `x.item()`.
+  Op number = item;
+  number.name = "number";
+  return run_op(in, tensor.library, tensor.shape.element_count().is(1) ? item : number,
+                {&argument, 1});
 }
 
 }  // namespace tsensor

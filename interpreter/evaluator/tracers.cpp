@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "interpreter/evaluator/control.hpp"
+#include "interpreter/evaluator/modules.hpp"
 #include "interpreter/evaluator/tensors.hpp"
 
 namespace tsensor {
@@ -11,9 +12,35 @@ namespace {
 
 /// The arguments that decide the shape of an op's result.
 constexpr std::pair<std::string_view, std::size_t> kShapeArguments[] = {
-    {"full", 0},   {"shaped", 0}, {"random", 1}, {"reshape", 1}, {"broadcast_to", 1},
-    {"arange", 0}, {"arange", 1}, {"tile", 1},   {"topk", 1},
+    {"full", 0},   {"shaped", 0}, {"random", 1}, {"reshape", 1}, {"broadcast_to", 1}, {"arange", 0},
+    {"arange", 1}, {"tile", 1},   {"topk", 1},   {"reduce", 2},  {"split", 1},
 };
+
+/// NumPy's other functions may hand a tracer back to its own methods.
+constexpr std::string_view kConvertingFunctions[] = {
+    "array", "asarray", "dot",     "matmul",  "einsum", "outer",       "norm",
+    "exp",   "log",     "sqrt",    "square",  "abs",    "sin",         "cos",
+    "tanh",  "power",   "maximum", "minimum", "where",  "concatenate", "stack"};
+
+/// The last name of the function that the user's current expression calls.
+std::string_view called_name(const Interpreter& in) {
+  const Node* node = in.site != nullptr ? in.site->place.node : nullptr;
+  return node != nullptr && node->kind == NodeKind::Call ? (*node)[0].name.text() : "";
+}
+
+/// Under `jit` and in the bodies of loops even arithmetic on constants is traced.
+bool is_staging(Interpreter& in) {
+  const Value config = model_member(in, "jax", TSENSOR_NAME("config"));
+  return decide(truthiness(in, get_attribute(in, config, TSENSOR_NAME("_stages")))) == Truth::Yes;
+}
+
+[[noreturn]] void fail(Interpreter& in, std::string_view use, std::string_view exception) {
+  throw_failure(in,
+                {Fault::TracedValue,
+                 fmt::format("an array that JAX is tracing has no value yet, so it cannot {}", use),
+                 std::nullopt, exception},
+                Library::Jax);
+}
 
 bool is_tracing(const Interpreter& in) { return in.environment.settings.jax_tracing == Truth::Yes; }
 
@@ -42,25 +69,28 @@ Value concrete(Interpreter& in, Arguments& arguments) {
   return Value::none();
 }
 
-constexpr NativeFunction kIntrinsics[] = {{"as_tracer", as_tracer}, {"require_concrete", concrete}};
+Value static_index(Interpreter& in, Arguments& arguments) {
+  require_static_index(in, to_datum(in, arguments[0]));
+  return Value::none();
+}
+
+constexpr NativeFunction kIntrinsics[] = {{"as_tracer", as_tracer},
+                                          {"require_static_index", static_index},
+                                          {"require_concrete", concrete}};
 const NativeFamily kFamily("op", kIntrinsics);
 
 }  // namespace
 
 void require_concrete(Interpreter& in, const Datum& datum, std::string_view use) {
-  if (!is_tracing(in) || !holds_tracer(datum)) return;
-  throw_failure(in,
-                {Fault::TracedValue,
-                 fmt::format("an array that JAX is tracing has no value yet, so it cannot {}", use),
-                 std::nullopt, "TypeError"},
-                Library::Jax);
+  if (is_tracing(in) && holds_tracer(datum)) fail(in, use, "TypeError");
 }
 
 void require_static_index(Interpreter& in, const Datum& index) {
+  if (!is_tracing(in) || !holds_tracer(index)) return;
   if (index.is(Datum::Kind::Slice)) {
-    require_concrete(in, index, "bound a slice; use lax.dynamic_slice");
+    fail(in, "bound a slice; use lax.dynamic_slice", "IndexError");
   } else if (index.is(Datum::Kind::Tensor) && index.tensor->dtype == DType::Bool) {
-    require_concrete(in, index, "select as a mask; use jnp.where");
+    fail(in, "select as a mask; use jnp.where", "IndexError");
   } else if (index.is(Datum::Kind::Tuple)) {
     for (const Datum& item : index.items) require_static_index(in, item);
   }
@@ -68,11 +98,24 @@ void require_static_index(Interpreter& in, const Datum& index) {
 
 void follow_tracers(Interpreter& in, const Op& op, std::span<const Datum> arguments,
                     Datum& result) {
-  if (!is_tracing(in) || std::ranges::none_of(arguments, holds_tracer)) return;
+  if (!is_tracing(in)) return;
+  if (std::ranges::none_of(arguments, holds_tracer)) {
+    const bool computes = op.name == "unary" || op.name == "binary" || op.name == "reduce";
+    if (computes && is_staging(in)) mark(result, true);
+    return;
+  }
+  if ((op.name == "item" || op.name == "tolist") && op.name == called_name(in))
+    fail(in, "become a Python number", "TypeError");
   for (const auto& [name, place] : kShapeArguments)
     if (op.name == name && place < arguments.size())
       require_concrete(in, arguments[place], "be a size; make the argument static");
   mark(result, true);
+}
+
+void refuse_tracers(Interpreter& in, std::span<const Datum> arguments) {
+  if (is_tracing(in) && std::ranges::any_of(arguments, holds_tracer) &&
+      std::ranges::count(kConvertingFunctions, called_name(in)) > 0)
+    fail(in, "be given to NumPy; use jax.numpy", "TypeError");
 }
 
 }  // namespace tsensor

@@ -16,5 +16,8 @@ void require_concrete(Interpreter& in, const Datum& datum, std::string_view use)
 void require_static_index(Interpreter& in, const Datum& index);
 /// Checks the arguments of an op that has run, and marks its result.
 void follow_tracers(Interpreter& in, const Op& op, std::span<const Datum> arguments, Datum& result);
+/// Fails if the user has handed a tracer to one of the NumPy functions that convert their
+/// arguments.
+void refuse_tracers(Interpreter& in, std::span<const Datum> arguments);
 
 }  // namespace tsensor
