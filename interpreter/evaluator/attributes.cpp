@@ -165,6 +165,8 @@ Found look_up(Interpreter& in, const Value& object, Name name) {
     }
     case ObjectKind::Module: {
       Module& module = *object.as<Module>();
+      if (name == "__dict__")
+        return {call(in, model_member(in, "_objects", TSENSOR_NAME("ModuleDict")), Values{object})};
       Found found = or_perhaps(module_attribute(in, module, name));
       if (!found.is_certain) note_unmodelled(in, fmt::format("{}.{}", module.name, name.text()));
       return found;

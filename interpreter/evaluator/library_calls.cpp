@@ -75,8 +75,7 @@ void require_layer_input(Interpreter& in, const Value& value) {
     refuse("a NumPy array; torch.from_numpy converts it");
   const Values* items = builtins::items_of(unwrapped(value));
   if (items != nullptr && !items->empty() && tensor_of(items->front()) != nullptr)
-    refuse(fmt::format("a {} whose first item is a tensor of shape {}",
-                       value.as<List>() != nullptr ? "list" : "tuple",
+    refuse(fmt::format("a {} whose first item is a tensor of shape {}", type_name(in, value),
                        tensor_of(items->front())->shape));
   const auto* instance = value.as<Instance>();
   if (instance == nullptr || !instance->type->is_model || instance->payload.is_bound() ||
