@@ -68,7 +68,11 @@ void read_piped(Session& session, bool echoes) {
 int start_repl(const Invocation& invocation) {
   Workspace workspace(workspace_options(invocation));
   Session session(workspace, interrupted);
-  for (const std::string& path : invocation.operands) session.submit(":load " + path);
+  for (const std::string& path : invocation.operands) {
+    // A file that cannot be read ends the command here, rather than being one failed entry.
+    workspace.sources.open(path);
+    session.submit(":load " + path);
+  }
   if (is_terminal(stdin) && is_terminal(stdout)) {
     converse(session);
     return kExitClean;

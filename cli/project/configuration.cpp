@@ -146,7 +146,8 @@ std::optional<Settings> read_configuration(const std::string& path) {
   Reader reader(path);
   try {
     const toml::table document = toml::parse(text);
-    const toml::node* root = is_shared ? document["tool"]["tsensor"].node() : &document;
+    const toml::node* root = document["tool"]["tsensor"].node();
+    if (root == nullptr && !is_shared) root = &document;
     return root != nullptr ? std::optional(reader.read(*root)) : std::nullopt;
   } catch (const toml::parse_error& error) {
     throw located(path, error.source().begin, error.description());

@@ -36,7 +36,8 @@ std::string absolute_path(std::string_view path) { return join_path(current_fold
 std::string display_path(std::string_view path) {
   std::string absolute = absolute_path(path);
   if (absolute == current_folder()) return ".";
-  if (absolute.starts_with(current_folder() + "/")) absolute.erase(0, current_folder().size() + 1);
+  const std::string prefix = current_folder() == "/" ? "/" : current_folder() + "/";
+  if (absolute.starts_with(prefix)) absolute.erase(0, prefix.size());
   return absolute;
 }
 

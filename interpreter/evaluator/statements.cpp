@@ -134,11 +134,25 @@ bool is_absorbed(const Activation& act, const Raised& raised) {
            is_caught(in, raised.type));
 }
 
+/// Whether a SystemExit certainly has a message, or a status other than 0.
+bool is_failing_exit(const Raised& raised) {
+  const auto* exception = raised.exception.as<Instance>();
+  const Value* arguments =
+      exception != nullptr ? exception->attributes.find(TSENSOR_NAME("args")) : nullptr;
+  const auto* tuple = arguments != nullptr ? arguments->as<Tuple>() : nullptr;
+  if (tuple == nullptr || tuple->items.empty()) return false;
+  const Value& code = tuple->items[0];
+  return code.as<Str>() != nullptr || code.known_integer().value_or(0) != 0;
+}
+
 /// Deals with an exception that has reached a module's top level. False if the module ends here.
 bool recover(Activation& act, const Node& statement) {
   Interpreter& in = act.in;
   const Raised raised = std::exchange(in.raised, {});
-  if (raised.type && raised.type->name == "SystemExit") return false;
+  if (raised.type && raised.type->name == "SystemExit") {
+    if (in.options.is_running && is_failing_exit(raised)) report_uncaught(in, raised, false);
+    return false;
+  }
   report_uncaught(in, raised, !is_strict(act));
   // What the statement did not get to do is missing from everything that it mentions.
   std::vector<const Node*> pending{&statement};

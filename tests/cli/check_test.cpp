@@ -18,8 +18,8 @@ TEST_CASE_FIXTURE(Sandbox, "the exit status tells errors from a job that was not
   for (const std::string arguments :
        {"check missing.py", "check missing.py --exit-zero", "check --nonsense", "chekc", "run",
         "check --mode fast", "check --timeout soon", "check --max-memory -1", "check --threads 0",
-        "check --search-path nowhere", "check --select nothing", "run missing.tx", "rule nothing",
-        "ops torch.nothing", "check good.py >/dev/full"}) {
+        "check --search-path nowhere", "check --select nothing", "run missing.tx",
+        "repl missing.tx", "rule nothing", "ops torch.nothing", "check good.py >/dev/full"}) {
     CHECK_MESSAGE(run("tsensor " + arguments).status == 2, arguments);
   }
   CHECK_CONTAINS(run("tsensor chekc").err, "the nearest is 'check'");
@@ -106,6 +106,9 @@ TEST_CASE_FIXTURE(Sandbox, "run stops a Python file at any exception, which chec
   CHECK_CONTAINS(outcome.err, "KeyError");
   CHECK(outcome.status == 1);
   CHECK(run("tsensor check a.py").status == 0);
+  CHECK(run("tsensor run -", "import sys\nsys.exit(0)\n1 / 0\n").status == 0);
+  CHECK(run("tsensor run -", "import sys\nsys.exit(3)\n").status == 1);
+  CHECK_CONTAINS(run("tsensor run -", "exit('no data')\n").err, "no data");
 }
 
 TEST_CASE_FIXTURE(Sandbox, "a time limit stops a product midway") {

@@ -72,6 +72,8 @@ TEST_CASE_FIXTURE(Project, "each file has the nearest configuration") {
   CHECK(run("tsensor check a.py --config lab/tsensor.toml").status == 0);
   CHECK(run("tsensor check --stdin-filename lab/new.py", kBroken).status == 0);
   CHECK(run("tsensor check --stdin-filename new.py", kBroken).status == 1);
+  write("lab/tsensor.toml", read("pyproject.toml") + "ignore = ['inner-size-mismatch']\n");
+  CHECK(run("tsensor check lab").status == 0);
 }
 
 TEST_CASE_FIXTURE(Project, "a configuration gives search paths and entry points") {
