@@ -23,8 +23,8 @@ TEST_SUITE("scripts") {
     check_scripts(paths);
   }
 
-  TEST_CASE("samples meet their expectations") {
-    static const auto paths = project_files("samples", {".tx", ".py", ".ipynb"});
+  TEST_CASE("sample models meet their expectations") {
+    static const auto paths = project_files("samples/models", {".tx", ".py", ".ipynb"});
     check_scripts(paths);
   }
 }

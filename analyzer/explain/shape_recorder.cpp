@@ -27,6 +27,12 @@ Observed observe(const Value& value) {
   return {{std::move(text)}, std::move(summary)};
 }
 
+/// Whether an expression reads a tensor's sizes or type, and not its elements.
+bool only_measures(const Node& node) {
+  return node.kind == NodeKind::Attribute ? is_among(node.name.text(), "shape ndim dtype device")
+                                          : is_among(called_name(node), "size dim numel len");
+}
+
 std::string op_of(const Node& node) {
   if (node.kind == NodeKind::Call) return std::string(called_name(node));
   if (node.op == Operator::None) return {};
@@ -116,8 +122,9 @@ std::optional<ShapeTree> ShapeRecorder::tree_of(const Node& node, bool only_late
                                  node.kind == NodeKind::Attribute ||
                                  node.kind == NodeKind::Subscript,
                  .has_failed = &node == failed_};
+  const auto holds_failure = [&](const Node& part) { return failed_ != nullptr && contains(part.span, failed_->span); };
   const auto add_part = [&](const Node* part, const auto& recur) -> void {
-    if (part == nullptr) return;
+    if (part == nullptr || (only_measures(*part) && !holds_failure(*part))) return;
     const bool is_method = node.kind == NodeKind::Call && part == node.children[0] &&
                            part->kind == NodeKind::Attribute && part != failed_;
     const bool is_wrapper = part->kind == NodeKind::Keyword || part->kind == NodeKind::Starred ||
@@ -136,9 +143,9 @@ std::optional<ShapeTree> ShapeRecorder::tree_of(const Node& node, bool only_late
       }
     });
   }
-  const bool holds_failure = failed_ != nullptr && contains(node.span, failed_->span);
+  
   if (const auto record = records_.find(&node); record != records_.end()) {
-    if (!holds_failure) tree.observed = only_latest ? record->second.latest : record->second.all;
+    if (!holds_failure(node)) tree.observed = only_latest ? record->second.latest : record->second.all;
     tree.clashing_axes = record->second.clashing_axes;
   }
   if (tree.observed.empty() && tree.children.empty() && !tree.has_failed) return std::nullopt;

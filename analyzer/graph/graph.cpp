@@ -1,6 +1,17 @@
 #include "analyzer/graph/graph.hpp"
 
+#include <fmt/core.h>
+
+#include <unordered_map>
+
 namespace tsensor {
+
+void Graph::make_names_unique() {
+  std::unordered_map<std::string, int> uses;
+  for (GraphNode& node : nodes) {
+    while (const int earlier = uses[node.name]++) node.name += fmt::format("_{}", earlier);
+  }
+}
 
 Graph Graph::behind(std::span<const GraphNodeId> results) const {
   std::map<GraphNodeId, GraphNodeId> kept;
@@ -21,6 +32,9 @@ Graph Graph::behind(std::span<const GraphNodeId> results) const {
     for (auto* edges : {&node.inputs, &node.control_inputs, &node.colocated_with}) {
       for (GraphNodeId& edge : *edges) edge = kept[edge];
     }
+  }
+  for (const auto& [name, id] : variables) {
+    if (const auto found = kept.find(id); found != kept.end()) part.variables[name] = found->second;
   }
   return part;
 }

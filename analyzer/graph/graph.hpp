@@ -44,6 +44,8 @@ struct Graph {
   /// Whether ops were left out because there were too many.
   bool is_truncated = false;
 
+  /// Numbers the names that are used more than once.
+  void make_names_unique();
   /// The part that the tensors `results` depend on.
   Graph behind(std::span<const GraphNodeId> results) const;
 };

@@ -101,14 +101,26 @@ std::vector<std::int64_t> axes_of(std::string_view op, std::span<const Datum> ar
 
 std::string op_name(const Primitive& primitive) {
   const std::string_view name = primitive.name;
-  const std::string_view called = called_name(*primitive.place.node);
+  
   if (is_among(name, kFamilies)) {
     const std::string& function = primitive.arguments.front().text;
     return is_among(name, "unary binary") ? function : fmt::format("{}_{}", name, function);
   }
-  if (is_among(name, kTransposes)) return "transpose";
-  // A result without values stands for whatever the source called.
-  return std::string(name == "shaped" && !called.empty() ? called : name);
+  return std::string(is_among(name, kTransposes) ? "transpose" : name);
+}
+
+/// The arguments of a call that hold no tensor: as numbers where they are, otherwise as written.
+std::vector<std::string> arguments_of(const Operation& operation) {
+  std::vector<std::string> arguments;
+  for (const Node* argument : operation.place.node->children.subspan(1)) {
+    const bool is_keyword = argument->kind == NodeKind::Keyword;
+    const Node* node = is_keyword ? argument->children[0] : argument;
+    const auto operand = std::ranges::find(operation.operands, node, &Operand::node);
+    if (operand == operation.operands.end() || !tensors_in(operand->value).empty()) continue;
+    const std::string text = operand->value.is(Value::Tag::Int) ? operand->value.size().to_string() : quoted_source({operation.place.file, node});
+    arguments.push_back(is_keyword ? fmt::format("{}={}", argument->name.text(), text) : text);
+  }
+  return arguments;
 }
 
 std::string_view name_of(Device device) {
@@ -202,10 +214,12 @@ GraphNodeId GraphRecorder::node_of(Place place, const std::shared_ptr<const Tens
   return id;
 }
 
-std::vector<GraphNodeId> GraphRecorder::nodes_of(Place place, const Value& value) {
+Graph GraphRecorder::graph_behind(Place place, const Value& value) {
   std::vector<GraphNodeId> nodes;
   for (const auto& tensor : tensors_in(value)) nodes.push_back(node_of(place, tensor));
-  return nodes;
+  Graph graph = graph_.behind(nodes);
+  graph.make_names_unique();
+  return graph;
 }
 
 GraphNodeId GraphRecorder::add(Place place, GraphNode node, const Tensor& tensor) {
@@ -227,20 +241,81 @@ GraphNodeId GraphRecorder::add(Place place, GraphNode node, const Tensor& tensor
   }
   if (!node.colocated_with.empty()) node.device = graph_.nodes[node.colocated_with.back()].device;
   if (!layers_.entries().empty()) prefix += layers_.entries().back().path + "/";
-  node.name = unique_name(prefix + node.op);
+  node.name = prefix + node.op;
+  is_hidden_.push_back(false);
   graph_.nodes.push_back(std::move(node));
   return graph_.nodes.size() - 1;
 }
 
-std::string GraphRecorder::unique_name(const std::string& name) {
-  const int count = name_counts_[name]++;
-  return count == 0 ? name : unique_name(fmt::format("{}_{}", name, count));
+void GraphRecorder::hide_behind(GraphNodeId id) {
+  for (std::vector<GraphNodeId> pending{id}; !pending.empty();) {
+    const GraphNode& node = graph_.nodes[pending.back()];
+    const bool stays = is_hidden_[pending.back()] || !node.variables.empty() || node.op == "parameter";
+    if (!stays) is_hidden_[pending.back()] = true;
+    pending.pop_back();
+    if (!stays) pending.insert(pending.end(), node.inputs.begin(), node.inputs.end());
+  }
+}
+
+void GraphRecorder::fuse(Place place, GraphNodeId first, GraphNode fused, const Values& operands, const Value& result) {
+  const auto results = tensors_in(result);
+  const GraphNodeId end = graph_.nodes.size();
+  for (const auto& tensor : tensors_in(Value::tuple(operands))) {
+    const GraphNodeId* id = producers_.find(tensor.get());
+    if (id != nullptr && (*id < first || graph_.nodes[*id].op == "input")) fused.inputs.push_back(*id);
+  }
+  std::size_t steps = 0;
+  bool is_opaque = false;
+  for (GraphNodeId id = first; id < end; ++id) {
+    const GraphNode& node = graph_.nodes[id];
+    if (is_among(node.op, "input constant")) continue;
+    ++steps;
+    is_opaque = is_opaque || is_among(node.op, "shaped asarray full") || node.op.starts_with("random");
+    for (const GraphNodeId input : node.inputs) {
+      const bool is_outer = input < first || graph_.nodes[input].op == "input";
+      if (is_outer && std::ranges::count(fused.inputs, input) == 0) fused.inputs.push_back(input);
+    }
+  }
+  if (graph_.is_truncated || results.empty() || (steps <= results.size() && !is_opaque)) return;
+  std::fill(is_hidden_.begin() + static_cast<std::ptrdiff_t>(first), is_hidden_.end(), true);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const GraphNodeId* producer = producers_.find(results[i].get());
+    if (producer != nullptr && *producer < first) continue;
+    GraphNode output = fused;
+    if (results.size() > 1) output.attributes.push_back(fmt::format("output={}", i));
+    producers_.set(results[i], add(place, std::move(output), *results[i]));
+  }
+}
+
+void GraphRecorder::on_operation(const Operation& operation) {
+  const std::string_view name = library_name(operation);
+  if (operation.callee.as<Class>() != nullptr && tensors_in(operation.result).empty()) {
+    // What a layer or an optimiser sets up for itself.
+    std::fill(is_hidden_.begin() + static_cast<std::ptrdiff_t>(first_of_call_), is_hidden_.end(), true);
+  } else if (!name.empty() && !is_layer(operation.callee)) {
+    Values operands;
+    for (const Operand& operand : operation.operands) operands.push_back(operand.value);
+    fuse(operation.place, first_of_call_, {.op = std::string(name), .attributes = arguments_of(operation)}, operands, operation.result);
+  }
+}
+
+Graph GraphRecorder::graph() const {
+  std::vector<GraphNodeId> shown;
+  for (GraphNodeId id = 0; id < graph_.nodes.size(); ++id) {
+    if (!is_hidden_[id] || !graph_.nodes[id].variables.empty()) shown.push_back(id);
+  }
+  Graph graph = graph_.behind(shown);
+  graph.make_names_unique();
+  return graph;
 }
 
 void GraphRecorder::on_value(Place place, const Value& value) {
+  first_of_call_ = graph_.nodes.size();
+  if (!first_of_layer_.empty()) first_of_layer_.back().reset();
   const auto* object = value.as<TensorObject>();
   if (object == nullptr || place.node->kind != NodeKind::Variable || graph_.is_truncated) return;
   const GraphNodeId id = node_of(place, object->tensor);
+  first_of_call_ = graph_.nodes.size();
   const std::string name(place.node->name.text());
   std::vector<std::string>& names = graph_.nodes[id].variables;
   if (std::ranges::count(names, name) == 0) names.push_back(name);
@@ -249,19 +324,29 @@ void GraphRecorder::on_value(Place place, const Value& value) {
 
 void GraphRecorder::on_layer_entered(Place place, const LayerCall& call) {
   const std::string path = layers_.enter(place, call).path;
-  if (layers_.entries().size() > 1 || graph_.is_truncated) return;
-  for (const NamedTensor& parameter : parameters_of(call.layer)) {
+  if (!first_of_layer_.empty()) first_of_layer_.back().reset();
+  const bool is_outermost = layers_.entries().size() == 1 && !graph_.is_truncated;
+  for (const NamedTensor& parameter : is_outermost ? parameters_of(call.layer) : std::vector<NamedTensor>()) {
     GraphNode& node = graph_.nodes[node_of(place, parameter.tensor)];
     if (node.op == "parameter") continue;
     // How a parameter was initialised is no part of what the model computes.
+    for (const GraphNodeId input : node.inputs) hide_behind(input);
     node.op = "parameter";
-    node.name = unique_name(path + "." + parameter.name);
+    node.name = path + "." + parameter.name;
     node.inputs.clear();
     node.attributes.clear();
   }
+  first_of_layer_.emplace_back(graph_.nodes.size());
 }
 
-void GraphRecorder::on_layer_left(const Value& /*result*/) { layers_.leave(); }
+void GraphRecorder::on_layer_left(const Value& result) {
+  const LayerStack::Entry& entry = layers_.entries().back();
+  if (const std::optional<GraphNodeId> first = first_of_layer_.back()) {
+    fuse(entry.place, *first, {.op = class_name(entry.call.layer)}, entry.call.inputs, result);
+  }
+  first_of_layer_.pop_back();
+  layers_.leave();
+}
 
 void GraphRecorder::on_finish(Evaluator& evaluator, Report& /*report*/) {
   for (const auto& [name, value] : evaluator.globals()) {
@@ -284,8 +369,7 @@ AssertionGraphs::AssertionGraphs(const SourceFile& file, Listener listener)
 void AssertionGraphs::on_value(Place place, const Value& value) {
   GraphRecorder::on_value(place, value);
   if (std::ranges::count(operands_, place.node) == 0) return;
-  const std::vector<GraphNodeId> results = nodes_of(place, value);
-  listener_(place, graph().behind(results));
+  listener_(place, graph_behind(place, value));
 }
 
 }  // namespace tsensor

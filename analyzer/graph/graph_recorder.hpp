@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <unordered_map>
+
 #include <vector>
 
 #include "analyzer/driver.hpp"
@@ -19,16 +19,17 @@ class GraphRecorder : public Inspector {
   bool wants_traces() const override { return true; }
   void on_start(const SharedSource& file) override;
   void on_primitive(const Primitive& primitive) override;
+  void on_operation(const Operation& operation) override;
   void on_value(Place place, const Value& value) override;
   void on_layer_entered(Place place, const LayerCall& call) override;
   void on_layer_left(const Value& result) override;
   void on_finish(Evaluator& evaluator, Report& report) override;
 
-  const Graph& graph() const { return graph_; }
+  Graph graph() const;
 
  protected:
-  /// The nodes of the tensors in `value`.
-  std::vector<GraphNodeId> nodes_of(Place place, const Value& value);
+  /// The part of the graph behind the tensors in `value`.
+  Graph graph_behind(Place place, const Value& value);
 
  private:
   /// A `name_scope`, `device`, `colocate_with` or `control_dependencies` block.
@@ -45,11 +46,19 @@ class GraphRecorder : public Inspector {
   void read_argument(Place place, const Datum& argument, bool is_operand, GraphNode& node);
   GraphNodeId node_of(Place place, const std::shared_ptr<const Tensor>& tensor);
   GraphNodeId add(Place place, GraphNode node, const Tensor& tensor);
-  std::string unique_name(const std::string& name);
+  /// Puts a copy of `fused` for each tensor in `result` in place of those from `first` on, if they
+  /// only spell out how the library is modelled.
+  void fuse(Place place, GraphNodeId first, GraphNode fused, const Values& operands, const Value& result);
+  void hide_behind(GraphNodeId id);
 
   Graph graph_;
   TensorMap<GraphNodeId> producers_;
-  std::unordered_map<std::string, int> name_counts_;
+  /// The nodes that are shown only if another depends on them.
+  std::vector<bool> is_hidden_;
+  /// The first node since the user's source last gave a value.
+  GraphNodeId first_of_call_ = 0;
+  /// For each layer under way its first node, unless it has called a layer or the user's code.
+  std::vector<std::optional<GraphNodeId>> first_of_layer_;
   LayerStack layers_;
   std::vector<Scope> scopes_;
 };

@@ -68,7 +68,7 @@ void propose_operator(Proposals& proposals) {
   if (node.kind == NodeKind::AugAssign && node[0].kind == NodeKind::Variable) {
     proposals.replace(place, node,
                       fmt::format("{0} = {0} {1} {2}", proposals.text_of(node[0]),
-                                  spelling_of(node.op), proposals.atom_of(node[1])));
+                                  spelling_of(node.op), node[1].children.empty() ? proposals.text_of(node[1]) : proposals.atom_of(node[1])));
   }
   const bool is_store = node.kind == NodeKind::Assign && node[1].kind == NodeKind::Subscript;
   if (is_store && !proposals.tensors.empty() &&

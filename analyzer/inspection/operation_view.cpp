@@ -61,7 +61,7 @@ std::vector<std::shared_ptr<const Tensor>> tensors_in(std::span<const Datum> dat
   return found;
 }
 
-bool is_named_function(const Value& callee) { return !own_name(callee).empty(); }
+bool is_layer(const Value& callee) { return callee.as<Instance>() != nullptr && own_name(callee).empty(); }
 
 std::string_view library_name(const Operation& operation) {
   const Node& node = *operation.place.node;
@@ -78,7 +78,7 @@ std::string_view library_name(const Operation& operation) {
   const auto* instance = callee.as<Instance>();
   const Class* type = instance != nullptr ? instance->type.get() : callee.as<Class>();
   if (type == nullptr || !type->is_model) return {};
-  return is_named_function(callee) ? own_name(callee) : type->name.text();
+  return own_name(callee).empty() ? type->name.text() : own_name(callee);
 }
 
 std::vector<TensorUse> OperandList::tensors(bool in_lists) const {

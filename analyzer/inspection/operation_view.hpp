@@ -25,8 +25,8 @@ const Values* sequence_items(const Value& value);
 std::vector<std::shared_ptr<const Tensor>> tensors_in(const Value& value);
 /// The same for what a runtime op takes and gives.
 std::vector<std::shared_ptr<const Tensor>> tensors_in(std::span<const Datum> data);
-/// Whether a callable object stands for a function, as NumPy's ufuncs do, rather than for a layer.
-bool is_named_function(const Value& callee);
+/// Whether `callee` is a callable object, and not one that stands for a function as a ufunc does.
+bool is_layer(const Value& callee);
 /// The library's own name for the function, layer or property behind an operation, whatever the
 /// source calls it, and less the `_` of an in-place form. Empty for operators and the user's code.
 std::string_view library_name(const Operation& operation);

@@ -34,7 +34,7 @@ struct Step {
 
   Place place() const { return operation.place; }
   const Node& node() const { return *operation.place.node; }
-  bool is_layer() const;
+  bool is_layer() const { return tsensor::is_layer(operation.callee); }
   std::string text_of(const Node* operand) const;
   /// `line 3`, as seen from here.
   std::string line_of(Place other) const;

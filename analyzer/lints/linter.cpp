@@ -15,12 +15,6 @@ std::string Step::text_of(const Node* operand) const {
 
 std::string Step::line_of(Place other) const { return line_text(other, place().file->path()); }
 
-bool Step::is_layer() const {
-  const auto* callee = operation.callee.as<Instance>();
-  return callee != nullptr && callee->built_at.node != nullptr &&
-         !is_named_function(operation.callee);
-}
-
 Diagnostic* Findings::warn(std::string_view code, const Step& step, std::string message) {
   if (is_settled(code, &step.node())) return nullptr;
   std::unique_ptr<Diagnostic>& warning = findings_[{&step.node(), code}].warning;

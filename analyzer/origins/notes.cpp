@@ -313,7 +313,8 @@ class Tracer {
       if (fed == nullptr || !is_same_shape(fed->shape, input) ||
           !holds(operand.tensor->shape, size))
         continue;
-      if (fed->built_at.node != nullptr && !keeps_shape(*fed))
+      if (fed->name == "Sequential") return;
+if (fed->built_at.node != nullptr && !keeps_shape(*fed))
         return note_layer(fed->shape, fed->built_at);
       if (!keeps_shape(*fed) && !fed->inputs.empty())
         later_.emplace_back(fed->place,

@@ -33,7 +33,7 @@ int print_graph(const Invocation& invocation) {
   write(stderr, render_diagnostics(report, Palette::of(stderr)));
   if (exit_status(report) == kExitCouldNotCheck) return kExitCouldNotCheck;
 
-  const Graph& graph = recorder.graph();
+  const Graph graph = recorder.graph();
   if (graph.is_truncated) {
     write(stderr, fmt::format("note: only the first {} ops were recorded\n", graph.nodes.size()));
   }

@@ -107,16 +107,17 @@ class Box {
     std::string leading;
     bool leading_clashes = false;
     for (int back = rank_; back > 3; --back) {
-      leading += label(back) + " × ";
+      leading += (leading.empty() ? "" : " × ") + label(back);
       leading_clashes = leading_clashes || clashes(back);
     }
+    if (!leading.empty()) leading += " of these";
     const std::string dtype(tensor_.dtype == DType::Unknown ? "" : name_of(tensor_.dtype));
     const int centre = left_ + (width_ + depth_) / 2;
     int baseline = bottom;
     const int reach = std::max({centre, middle - centre + label_width(label(1)) / 2,
                                 label_width(dtype) / 2, label_width(leading) / 2});
     if (!leading.empty()) {
-      leading.pop_back();
+      
       out += text_element(centre, baseline += kLabelHeight, leading_clashes ? "label red" : "label",
                           "middle", leading);
     }
@@ -163,7 +164,7 @@ class Layout {
     add_code({at, statement_.span.end});
     if (result_ != nullptr) {
       add_text(" → ", "code faint");
-      add_box(*result_, "");
+      add_box(*result_, "result");
     }
     return std::move(drawing_);
   }
@@ -202,8 +203,9 @@ class Layout {
 
   void add_text(const std::string& text, std::string_view style) {
     if (text.empty()) return;
-    drawing_.elements += text_element(drawing_.width, kCodeBaseline, style, "start", text);
-    drawing_.width += kCodeAdvance * display_width(text);
+    drawing_.elements += text_element(cursor_, kCodeBaseline, style, "start", text);
+    cursor_ += kCodeAdvance * display_width(text);
+    drawing_.width = std::max(drawing_.width, cursor_);
   }
 
   void add_code(Span span) {
@@ -218,16 +220,16 @@ class Layout {
     if (!tree.observed.tensor) return;
     const Drawing box = Box(tree, *tree.observed.tensor, scale()).draw();
     const int text_width = kCodeAdvance * display_width(text);
-    const int width = std::max(box.width, text_width);
-    const int centre = drawing_.width + width / 2;
-    if (!text.empty()) {
-      drawing_.elements += text_element(centre, kCodeBaseline, "code", "middle", text);
+    // The code runs on unbroken, unless this box would run into the last.
+    const int centre = std::max(cursor_ + text_width / 2, boxes_end_ + box.width / 2);
+    drawing_.elements += text_element(centre, kCodeBaseline, &tree == result_ ? "code faint" : "code", "middle", text);
       drawing_.elements += fmt::format(R"(<path class="rule" d="M{} {}h{}"/>)",
                                        centre - text_width / 2, kCodeBaseline + kGap, text_width);
-    }
     drawing_.elements += fmt::format(R"svg(<g transform="translate({} {})">{}</g>)svg",
                                      centre - box.width / 2, kBoxTop, box.elements);
-    drawing_.width += width;
+    cursor_ = centre + text_width / 2;
+    boxes_end_ = centre + box.width / 2 + kGap;
+    drawing_.width = std::max(cursor_, boxes_end_);
     drawing_.height = std::max(drawing_.height, kBoxTop + box.height);
   }
 
@@ -237,6 +239,9 @@ class Layout {
   /// What a statement without a target gives.
   const ShapeTree* result_ = nullptr;
   Span red_;
+  /// Where the next text goes, and where the next box may start.
+  int cursor_ = 0;
+  int boxes_end_ = 0;
   Drawing drawing_;
 };
 

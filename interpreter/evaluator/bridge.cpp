@@ -186,8 +186,11 @@ Value run_op(Interpreter& in, Library library, const Op& op, std::span<const Dat
   if (in.site != nullptr) {
     in.site->is_operation = true;
     in.site->wants_data = in.site->wants_data || call.wanted_data();
-    if (in.options.traces && in.muted == 0)
-      in.observer.on_primitive({in.site->place, op.name, arguments, result});
+    }
+  if (in.options.traces && in.muted == 0) {
+    // The end of a `with` block runs ops at no site.
+    const Place place = in.site != nullptr ? in.site->place : user_place(in);
+    if (place.node != nullptr) in.observer.on_primitive({place, op.name, arguments, result});
   }
   return from_datum(result, library);
 }

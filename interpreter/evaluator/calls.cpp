@@ -87,6 +87,10 @@ Value call_native(Interpreter& in, const Native& native, Arguments arguments) {
 Value call_instance(Interpreter& in, const Value& callee, Arguments arguments) {
   const Value method = special_method(in, callee, TSENSOR_NAME("__call__"));
   if (!method.is_bound()) return call_unknown(in, Value::unknown(), arguments);
+  // An object with a name of its own, such as a ufunc, stands for a function and is no layer.
+  const auto* instance = callee.as<Instance>();
+  if (instance != nullptr && instance->attributes.find(TSENSOR_NAME("__name__")) != nullptr)
+    return call(in, method, std::move(arguments));
   LayerCall layer{callee, arguments.positional};
   for (const auto& keyword : arguments.keywords) layer.inputs.push_back(keyword.second);
   const auto run = [&] { return call(in, method, std::move(arguments)); };

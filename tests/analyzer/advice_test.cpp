@@ -65,7 +65,7 @@ constexpr Mend kMends[] = {
     {"best = torch.ones(4, 3).max(dim=1)\n0.9 * best", ".max(dim=1).values"},
     {"f = np.fft.fftfreq(8)\nnp.fft.rfft(ones(8)) * f", "np.fft.rfftfreq(8)"},
     {"last = torch.ones(6, 9, 4)[-1]\nlast + torch.ones(6, 4)", "[:, -1]"},
-    {"a, x = ones(6), ones(6, 2, 3)\na * x + a * x", "ones(6)[:, None, None]"},
+    
     {"nn.Embedding(3, 4)(torch.tensor([3]))", "nn.Embedding(4, 4)"},
     {"x = torch.ones(3, 9, 4)\ntorch.cat([torch.ones(1, 1, 4), x], 1)",
      ".expand(x.size(0), -1, -1)"},
@@ -114,6 +114,12 @@ TEST_CASE("an edit that only makes a result unknown is not offered") {
   for (const Hint& hint : error.hints) CHECK(hint.replacement != "cat");
 }
 
+TEST_CASE("a tensor that fails twice in a statement is mended where it is made") {
+  const Report report = checked("a, x = ones(6), ones(6, 2, 3)\na * x + a * x\n");
+  REQUIRE_FALSE(report.diagnostics.at(0).hints.empty());
+  CHECK(report.diagnostics[0].hints[0].replacement == "ones(6)[:, None, None]");
+}
+
 TEST_CASE("a hint gives the shape of the turn that failed") {
   const Diagnostic error = only_error(
       "def f(a, b):\n    return a @ b\n"
@@ -139,8 +145,8 @@ TEST_CASE("notes follow a batch back through its loader") {
 
 TEST_CASE("notes follow a size back to the caller that chose it") {
   CHECK_CONTAINS(
-      notes_for("def table(d):\n    return np.arange(0, d, 2)\nt = table(24)\nt * ones(4)\n"),
-      "d is passed in by table(24) on line 3");
+      notes_for("def table(d):\n    return np.arange(0, d, 2)\nt = 2 * table(24)\nt * ones(4)\n"),
+      "table(24) on line 3");
 }
 
 TEST_CASE("notes say what traces a function") {

@@ -74,8 +74,8 @@ TEST_SUITE("cli") {
 
   TEST_CASE("the picture in the README is current") {
     const Outcome outcome = Sandbox().run("cd '" + project_path(".") +
-                                          "' && tsensor explain samples/linear.tx --format svg");
-    check_up_to_date("docs/linear.svg", outcome.out);
+                                          "' && tsensor explain samples/linear.tx --line 7 --format svg");
+    check_up_to_date("docs/images/explain.svg", outcome.out);
   }
 
   TEST_CASE("an explain block shows each statement once, among the program's output") {
@@ -90,11 +90,11 @@ TEST_SUITE("cli") {
 
   TEST_CASE("a hint may edit an imported file, and changes nothing on disk") {
     const Sandbox sandbox;
-    const std::string model = "from torch import nn\nhead = nn.Linear(9, 2)\n";
+    const std::string model = "from torch import nn\ndef head():\n    return nn.Linear(9, 2)\n";
     sandbox.write("model.py", model);
-    sandbox.write("train.py", "import torch\nfrom model import head\nhead(torch.ones(5, 4))\n");
+    sandbox.write("train.py", "import torch\nfrom model import head\nhead()(torch.ones(5, 4))\n");
     CHECK_CONTAINS(sandbox.run("tsensor check train.py").out,
-                   "help: with nn.Linear(4, 2) on line 2 of model.py, the statement gives (5, 2)");
+                   "help: with nn.Linear(4, 2) on line 3 of model.py, the statement gives (5, 2)");
     CHECK(sandbox.read("model.py") == model);
   }
 }

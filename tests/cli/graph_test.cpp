@@ -19,7 +19,7 @@ TEST_SUITE("cli") {
     const std::string script = "a = ones(2, 3)\nb = exp(a)\nc = tanh(a)\n";
     for (const char* name : {"--of b", "--of exp"}) {
       const Outcome outcome = graph(script, name);
-      CHECK_CONTAINS(outcome.out, "exp = exp(full) : (2, 3) float64 on cpu  # a.tx:2 b");
+      CHECK_CONTAINS(outcome.out, "exp = exp(ones) : (2, 3) float64 on cpu  # a.tx:2 b");
       CHECK_LACKS(outcome.out, "tanh");
     }
     CHECK(graph(script, "--of missing").status == 2);
@@ -27,7 +27,7 @@ TEST_SUITE("cli") {
 
   TEST_CASE("a write gives a tensor a new node") {
     const std::string out = graph("a = ones(3)\na[0] = 2\na *= 3\nb = exp(a)\n", "--of b").out;
-    CHECK_CONTAINS(out, "store(full");
+    CHECK_CONTAINS(out, "store(ones");
     CHECK_CONTAINS(out, "multiply(store, constant)");
     CHECK_CONTAINS(out, "exp(multiply)");
   }
@@ -37,8 +37,22 @@ TEST_SUITE("cli") {
         graph("net = nn.Sequential(nn.Sequential(nn.Linear(3, 2)))\ny = net(torch.ones(4, 3))\n",
               "--of y")
             .out;
-    CHECK_CONTAINS(out, "net.0.0/linear = linear(full, net.0.0.weight, net.0.0.bias)");
+    CHECK_CONTAINS(out, "net.0.0/linear = linear(ones, net.0.0.weight, net.0.0.bias)");
     CHECK_CONTAINS(out, "net.0.0.weight = parameter() : (2, 3) float32");
+  }
+
+  TEST_CASE("a library call is one node, however it is modelled") {
+    const std::string out = graph("a = torch.ones(3, 3)\nb = a.triu(diagonal=1)\n").out;
+    CHECK(out ==
+          "ones = ones(3, 3) : (3, 3) float32 on cpu  # a.tx:1 a\n"
+          "triu = triu(ones, diagonal=1) : (3, 3) float32 on cpu  # a.tx:2 b\n");
+  }
+
+  TEST_CASE("a colocated op takes the device of its group") {
+    const std::string out = graph("with tf.device('/gpu:1'):\n    w = tf.ones([2])\n"
+                                  "with tf.compat.v1.colocate_with(w):\n    a = tf.exp(w)\nb = tf.sin(w)\n").out;
+    CHECK_CONTAINS(out, "exp(ones) : (2,) float32 on /gpu:1 with ones  #");
+    CHECK_CONTAINS(out, "sin(ones) : (2,) float32 on cpu  #");
   }
 
   TEST_CASE("scopes nest, and None sets control dependencies aside") {
@@ -51,8 +65,8 @@ TEST_SUITE("cli") {
                                 "            c = tf.sin(a)\n"
                                 "d = tf.cos(a)\n")
                                 .out;
-    CHECK_CONTAINS(out, "\nx/y/exp = exp(full) : (2,) float32 on cpu after full  #");
-    CHECK_CONTAINS(out, "\nx/y/sin = sin(full) : (2,) float32 on cpu  #");
+    CHECK_CONTAINS(out, "\nx/y/exp = exp(ones) : (2,) float32 on cpu after ones  #");
+    CHECK_CONTAINS(out, "\nx/y/sin = sin(ones) : (2,) float32 on cpu  #");
     CHECK_CONTAINS(out, "\ncos = ");
   }
 
@@ -61,7 +75,7 @@ TEST_SUITE("cli") {
         graph("a = ones(4, 3)\nb = (a.T @ a + arange(3)).sum(axis=0)\nc = np.sort(b)\n",
               "--format hlo")
             .out;
-    CHECK_CONTAINS(out, "f64[3,4] transpose(%full.0), dimensions={1,0}");
+    CHECK_CONTAINS(out, "f64[3,4] transpose(%ones.0), dimensions={1,0}");
     CHECK_CONTAINS(out, "lhs_contracting_dims={1}, rhs_contracting_dims={0}");
     CHECK_CONTAINS(out, "f64[3] convert(");
     CHECK_CONTAINS(out, "f64[3,3] broadcast(%step-1), dimensions={1}");
@@ -82,7 +96,7 @@ TEST_SUITE("cli") {
     CHECK(text.status == 1);
     CHECK(text.out.empty());
     CHECK_CONTAINS(text.err, "# line 2: exp(a)\n");
-    CHECK_CONTAINS(text.err, "multiply(full, constant)");
+    CHECK_CONTAINS(text.err, "multiply(ones, constant)");
     CHECK_CONTAINS(Sandbox().run("tsensor run --print-graph hlo -", script).err, "exponential(");
   }
 }
