@@ -24,6 +24,15 @@ const Node& value_of(const Node& argument) {
   return argument.kind == NodeKind::Keyword ? argument[0] : argument;
 }
 
+/// The sizes that a call is given, one by one or as a tuple.
+std::span<const Node* const> sizes_of(const Node& call) {
+  for (const Node* argument : call.children.subspan(1)) {
+    if (argument->kind == NodeKind::Tuple || argument->kind == NodeKind::List)
+      return argument->children;
+  }
+  return call.children.subspan(1);
+}
+
 /// A variable or an attribute, in the function around `place`, that holds this very size.
 std::string name_for(const Proposals& proposals, Place place, Size size) {
   const Code* function = function_of(place);
@@ -37,7 +46,9 @@ std::string name_for(const Proposals& proposals, Place place, Size size) {
     if (std::ranges::any_of(proposals.provenance.integers_at(&node), is_it))
       name = place.file->text_of(node.span);
   });
-  return name;
+  // Making a layer or a matrix square lets too much through.
+  const auto is_given = [&](const Node* other) { return place.file->text_of(other->span) == name; };
+  return std::ranges::any_of(sizes_of(*place.node), is_given) ? "" : name;
 }
 
 std::string one_more(Place size) {
@@ -53,11 +64,7 @@ void propose_argument(Proposals& proposals, Place call, Size given, Size wanted)
     const std::span<const Size> values = proposals.provenance.integers_at(&node);
     if (std::ranges::none_of(values, [&](Size value) { return value.identical(given); })) continue;
     const std::string name = name_for(proposals, call, wanted);
-    const auto is_given = [&](const Node* other) {
-      return call.file->text_of(other->span) == name;
-    };
-    if (!name.empty() && std::ranges::none_of(call.node->children, is_given))
-      proposals.replace(call, node, name, "layer");
+    if (!name.empty()) proposals.replace(call, node, name, "layer");
     // One number cannot stand for an argument that differs from layer to layer.
     if (values.size() > 1) continue;
     const bool is_name = node.kind == NodeKind::Variable || node.kind == NodeKind::Attribute;
@@ -68,15 +75,6 @@ void propose_argument(Proposals& proposals, Place call, Size given, Size wanted)
                                 : spelled(proposals, wanted),
                       "layer");
   }
-}
-
-/// The sizes that a call is given, one by one or as a tuple.
-std::span<const Node* const> sizes_of(const Node& call) {
-  for (const Node* argument : call.children.subspan(1)) {
-    if (argument->kind == NodeKind::Tuple || argument->kind == NodeKind::List)
-      return argument->children;
-  }
-  return call.children.subspan(1);
 }
 
 /// Whether a new tensor is handed straight on, as a stand-in for data is.

@@ -50,6 +50,13 @@ std::vector<Diagnostic> Findings::take() {
     warnings.push_back(std::move(*finding.warning));
   }
   findings_.clear();
+  // A formula that uses a misshapen tensor twice holds one mistake.
+  sort_and_merge(warnings);
+  const auto repeats = std::ranges::unique(warnings, [](const Diagnostic& a, const Diagnostic& b) {
+    return a.code == b.code && a.location.file == b.location.file &&
+           a.location.begin.line == b.location.begin.line;
+  });
+  warnings.erase(repeats.begin(), repeats.end());
   return warnings;
 }
 
