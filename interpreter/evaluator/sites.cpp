@@ -44,6 +44,15 @@ Value settle_failure(Interpreter& in, Site& site, Raised& raised) {
   return Value::failed();
 }
 
+/// Values are for a program's tests to check. `torch._assert` is how models assert their sizes.
+bool is_assertion_of_shapes(const Interpreter& in, Library library) {
+  if (in.is_dynamic() || in.activation->guard_is_about_shapes) return true;
+  return library == Library::Torch && in.site != nullptr &&
+         std::ranges::none_of(in.site->operands, [](const Operand& operand) {
+           return tensor_of(operand.value) != nullptr;
+         });
+}
+
 bool is_comprehension(const Activation& act) {
   return act.frame->code.kind == Code::Kind::Comprehension ||
          act.frame->code.kind == Code::Kind::Class;
@@ -97,6 +106,8 @@ void throw_failure(Interpreter& in, const OpFailure& failure, Library library) {
   Raised raised =
       unplaced_failure(code_of(failure.fault), failure.message, exception_class(in, exception));
   raised.failure->clash = failure.clash;
+  if (failure.fault == Fault::AssertionFailed)
+    raised.is_about_tensors = is_assertion_of_shapes(in, library);
   throw std::move(raised);
 }
 
