@@ -18,6 +18,7 @@ class Loop {
         in_(act.in),
         outer_(std::exchange(act.loop, &exits_)),
         first_step_(in_.steps),
+        first_limit_(in_.step_limit),
         outer_exits_(act.parked_exits) {}
   Loop(const Loop&) = delete;
   Loop& operator=(const Loop&) = delete;
@@ -43,7 +44,8 @@ class Loop {
     const std::int64_t allowance =
         std::min(budget::kLoopSteps, (in_.step_limit - first_step_) / 8) /
         (in_.settling_loops > 0 ? 20 : 1);
-    const std::int64_t spent = in_.steps - first_step_;
+    // Work on layers and known shapes raises the limit by what it takes, and is not charged.
+    const std::int64_t spent = in_.steps - first_step_ - (in_.step_limit - first_limit_);
     return turns >= budget::kFullLoopTurns || in_.is_out_of_steps() ||
            (turns >= 2 && spent > allowance) || (turns >= budget::kFirstTurns && may_have_left());
   }
@@ -98,6 +100,7 @@ class Loop {
   LoopExits exits_;
   LoopExits* outer_;
   std::int64_t first_step_;
+  std::int64_t first_limit_;
   int outer_exits_;
 };
 

@@ -87,8 +87,9 @@ Value call_patiently(Interpreter& in, Function& function, const Arguments& argum
   const bool told_nothing = worth == Worth::Blank && spent > budget::kCheapCallSteps &&
                             (result.is_none() || worth_of(result) == Worth::Blank);
   if (told_nothing && in.promising_limit != budget::kProgramSteps) wasted += allowance;
-  if (is_imported && spent > budget::kCheapCallSteps && worth_of(result) != Worth::Promising)
-    wasted += spent;
+  // Giving up on a decorator would lose every later function that has it.
+  const bool has_paid = worth_of(result) == Worth::Promising || result.as<Function>() != nullptr;
+  if (is_imported && spent > budget::kCheapCallSteps && !has_paid) wasted += spent;
   // It still gets a run of its own.
   if (ran_out) in.called.erase(&code);
   return result;
