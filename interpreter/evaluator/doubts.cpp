@@ -13,11 +13,20 @@ bool is_about_arguments(const Failure& failure) {
          failure.code == code_of(Fault::AssertionFailed);
 }
 
-/// NumPy hands a call to any object that asks for it, and that may take other arguments.
-bool may_be_another_array(const Operand& operand) {
-  const Tensor* tensor = tensor_of(operand.value);
-  return tensor != nullptr && tensor->library == Library::NumPy && tensor->shape.is_open() &&
-         tensor->shape.listed() == 0;
+/// Whether what was taken for a tensor may be another object, which takes other arguments: the
+/// owner of a method or a subscript, or any operand of NumPy's, which defers to those that ask.
+bool may_be_no_tensor(const Failure& failure) {
+  const Node& node = *failure.place.node;
+  const Node* owner = node.kind == NodeKind::Subscript ? node.children[0] : nullptr;
+  if (node.kind == NodeKind::Call && node[0].kind == NodeKind::Attribute)
+    owner = node[0].children[0];
+  return std::ranges::any_of(failure.operands, [owner](const Operand& operand) {
+    const bool is_owner = owner != nullptr && operand.node == owner;
+    const Tensor* tensor = tensor_of(operand.value);
+    if (tensor == nullptr) return is_owner && operand.value.is_unknown();
+    return (is_owner || tensor->library == Library::NumPy) && tensor->shape.is_open() &&
+           tensor->shape.listed() == 0;
+  });
 }
 
 /// The innermost code that has come where it is under an unknown condition, or null.
@@ -34,8 +43,7 @@ bool Doubts::admit(const Interpreter& in, const Failure& failure) {
     ++withheld;
     return false;
   }
-  if (is_about_arguments(failure) && std::ranges::any_of(failure.operands, may_be_another_array))
-    return false;
+  if (is_about_arguments(failure) && may_be_no_tensor(failure)) return false;
   const Activation* act = innermost_guarded(in);
   // Another file's function is not seen at its other times.
   if (act != nullptr && act->open_conditions > 0 && act->frame->module.get() != in.main.get())
