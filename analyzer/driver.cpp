@@ -105,7 +105,8 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
   settings.traces = std::ranges::any_of(pass.inspectors, &Inspector::wants_traces);
   settings.replacement = pass.replacement;
 
-  Collector collector(pass.inspectors, options.extra_codes.contains("undecided"));
+  Collector collector(pass.inspectors, options.extra_codes.contains("undecided") ||
+                                           options.extra_codes.contains("unmodelled"));
   Evaluator evaluator(std::move(settings), collector);
   for (Inspector* inspector : pass.inspectors) inspector->on_start(file);
   evaluator.run(file);

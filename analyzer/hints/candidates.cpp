@@ -36,7 +36,8 @@ Proposals::Proposals(const Failure& failure, const Provenance& provenance)
 void Proposals::add(Place around, Span span, std::string text, std::string idea) {
   const SourceFile& file = *around.file;
   if (is_installed(file) || file.text_of(span) == text) return;
-  const bool is_inside = around.file == failure.place.file && !is_statement(*failure.place.node) &&
+  const bool is_inside = around.file == failure.place.file &&
+                         failure.place.node->kind < NodeKind::If &&
                          contains(failure.place.node->span, around.node->span);
   const Span whole = (is_inside ? failure.place : around).node->span;
   if (!contains(whole, span)) return;

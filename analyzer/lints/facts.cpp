@@ -58,7 +58,10 @@ class Inference {
     facts_.made_at = step_.place();
     facts_.is_whole = is_whole();
     facts_.is_range = step_.name == "arange" && is_integer(result_.dtype);
-    facts_.is_composed = is_among(step_.name, "eye identity diag diag_embed outer cdist");
+    facts_.is_composed =
+        step_.is_layer() ||
+        is_among(step_.name,
+                 "eye identity diag diag_embed outer cdist linear einsum tensordot inner");
     if (!step_.tensors.empty()) follow_operands();
     if (is_among(step_.name, "meshgrid ix_ indices") || is_grid_subscript()) {
       set_layout(Layout::Kind::Grid);

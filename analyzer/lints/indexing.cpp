@@ -55,11 +55,23 @@ Store store_in(const Step& step) {
   return {target, &*std::ranges::find(operands, arguments[position].node, &Operand::node)};
 }
 
-/// Pixels are clipped to their range and stored as bytes, fractions and all.
+/// Pixels are clipped or scaled to their range and stored as bytes, fractions and all.
 bool is_quantized(const Store& store, const State& state) {
-  const Place made = state.facts_of(tensor_of(store.value->value)).made_at;
-  return store.target.tensor->dtype == DType::UInt8 && made.node != nullptr &&
-         is_among(called_name(*made.node), "clip clamp");
+  constexpr double kBrightest = 255;
+  const Node* made = state.facts_of(tensor_of(store.value->value)).made_at.node;
+  if (store.target.tensor->dtype != DType::UInt8 || made == nullptr) return false;
+  const auto is_brightest = [](const Node* side) {
+    return static_cast<double>(side->integer) == kBrightest || side->real == kBrightest;
+  };
+  return is_among(called_name(*made), "clip clamp") ||
+         (made->op == Operator::Multiply && std::ranges::any_of(made->children, is_brightest));
+}
+
+/// Both arms of a `where` are computed, so one may read past the end where it is not chosen.
+bool is_guarded(Place read) {
+  return std::ranges::any_of(path_to(read), [](const Node* outer) {
+    return is_among(called_name(*outer), "where select cond");
+  });
 }
 
 /// An element of `index` that lies outside an axis of this size.
@@ -85,7 +97,8 @@ void check_axis(const Step& step, const Tensor& array, int axis, const Value& in
                 std::string_view outcome, State& state) {
   const std::optional<std::int64_t> size = array.shape[axis].known();
   const std::optional<std::int64_t> stray = size ? stray_index(index, *size) : std::nullopt;
-  if (!size || !stray) return;
+  if (!size || !stray || state.findings.is_settled(kClampedIndex, &step.node())) return;
+  if (is_guarded(step.place())) return state.findings.excuse(kClampedIndex, &step.node());
   state.findings.warn(
       kClampedIndex, step,
       fmt::format("index {} is out of range for axis {} of size {}; JAX {} and raises nothing",

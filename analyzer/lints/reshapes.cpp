@@ -136,6 +136,16 @@ void check_reshape(const Step& step, State& state) {
       (is_permutation(from, to) && std::ranges::none_of(requests, &Request::is_computed) &&
        !cuts_rows(from, requests)) ||
       splits_heads_in_place(from, to) || !is_regrouping(from, to);
+
+  const auto warn = [&](const std::string& what) {
+    Diagnostic* warning = state.findings.warn(
+        "scrambling-reshape", step,
+        fmt::format("going from {} to {} {}, which scrambles the axes", from, to, what));
+    if (warning != nullptr)
+      warning->notes.push_back(
+          {fmt::format("{} keeps the elements in order; {} moves axes", step.name,
+                       step.result->library == Library::Torch ? "permute" : "transpose")});
+  };
   for (int axis = 0; axis < to.listed(); ++axis) {
     const Request& request = requests[axis];
     // Otherwise a size may equal one of the input's by chance.
@@ -144,16 +154,13 @@ void check_reshape(const Step& step, State& state) {
     if (!names_an_axis || source < 0 || !is_plural(to[axis])) continue;
     if (is_whole(boundaries_of(to), axis, boundaries_of(from)) || survives(from, source, to))
       continue;
-    Diagnostic* warning = state.findings.warn(
-        "scrambling-reshape", step,
-        fmt::format("going from {} to {} moves the size {} but not its elements, which scrambles "
-                    "the axes",
-                    from, to, to[axis]));
-    if (warning == nullptr) return;
-    const bool is_torch = step.result->library == Library::Torch;
-    warning->notes.push_back({fmt::format("{} keeps the elements in order; {} moves axes",
-                                          step.name, is_torch ? "permute" : "transpose")});
-    return;
+    return warn(fmt::format("moves the size {} but not its elements", to[axis]));
+  }
+  // Images are cut into patches this way, with the permutation between two reshapes left out.
+  const auto is_measured = [](const Request& request) { return request.value.is_measured(); };
+  if (from.listed() > 2 && to.listed() > 2 && std::ranges::all_of(requests, is_measured) &&
+      !is_regrouping(from, to)) {
+    warn("cuts across the sizes that it was computed from");
   }
 }
 

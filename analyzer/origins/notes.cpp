@@ -216,7 +216,8 @@ class Tracer {
     }
     if (origin == nullptr) return;
     const bool is_in_sight = is_within(origin->place, failure_.place);
-    if (is_in_sight && origin->place.node->kind == NodeKind::Int) return;
+    const NodeKind kind = origin->place.node->kind;
+    if (is_in_sight && (kind == NodeKind::Int || kind == NodeKind::Variable)) return;
     if (attribute.empty() && note_resizes(size)) return;
     std::string message = describe(*origin, size);
     if (!attribute.empty()) {
@@ -314,7 +315,7 @@ class Tracer {
           !holds(operand.tensor->shape, size))
         continue;
       if (fed->name == "Sequential") return;
-if (fed->built_at.node != nullptr && !keeps_shape(*fed))
+      if (fed->built_at.node != nullptr && !keeps_shape(*fed))
         return note_layer(fed->shape, fed->built_at);
       if (!keeps_shape(*fed) && !fed->inputs.empty())
         later_.emplace_back(fed->place,
