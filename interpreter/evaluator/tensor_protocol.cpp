@@ -5,6 +5,7 @@
 #include "interpreter/evaluator/torch_rules.hpp"
 #include "interpreter/evaluator/tracers.hpp"
 #include "runtime/ops/basic.hpp"
+#include "runtime/ops/shortcuts.hpp"
 
 namespace tsensor {
 namespace {
@@ -88,6 +89,36 @@ bool is_array_like(const Value& value) {
          !value.is(Value::Tag::DType) && !value.is_unknown(Value::Sort::Text);
 }
 
+/// Shortcuts are for loops with real values, and leave no trace of their own.
+bool takes_shortcuts(const Interpreter& in) {
+  return in.environment.computes_all && !in.options.traces;
+}
+
+std::optional<ops::shortcuts::Operand> shortcut_operand(const Value& value) {
+  if (const Tensor* tensor = tensor_of(value)) return {{tensor, 0}};
+  if (value.is(Value::Tag::Float)) return {{nullptr, value.real()}};
+  const std::optional<std::int64_t> number = value.known_integer();
+  if (!number) return std::nullopt;
+  return {{nullptr, static_cast<double>(*number)}};
+}
+
+ops::shortcuts::Result shortcut(Interpreter& in, Operator op, const Value& left,
+                                const Value& right) {
+  using kernels::Map;
+  const auto a = shortcut_operand(left);
+  const auto b = shortcut_operand(right);
+  if (!a || !b) return nullptr;
+  if (op == Operator::MatMul && a->tensor != nullptr && b->tensor != nullptr)
+    return ops::shortcuts::matmul(in.environment, *a->tensor, *b->tensor);
+  const Map function = op == Operator::Add        ? Map::Add
+                       : op == Operator::Subtract ? Map::Subtract
+                       : op == Operator::Multiply ? Map::Multiply
+                       : op == Operator::Divide   ? Map::Divide
+                                                  : Map::None;
+  return function == Map::None ? nullptr
+                               : ops::shortcuts::arithmetic(in.environment, function, *a, *b);
+}
+
 }  // namespace
 
 Value tensor_attribute(Interpreter& in, const Value& value, Name name) {
@@ -147,6 +178,10 @@ Value tensor_unary(Interpreter& in, Operator op, const Value& operand) {
 Value tensor_binary(Interpreter& in, Operator op, const Value& left, const Value& right) {
   static const Op& binary = op_named("binary");
   static const Op& matmul = op_named("matmul");
+  if (auto result = takes_shortcuts(in) ? shortcut(in, op, left, right) : nullptr) {
+    if (in.site != nullptr) in.site->is_operation = true;
+    return make<TensorObject>(std::move(result));
+  }
   const Library library = leading_library(left, right);
   const Value& other = tensor_of(left) != nullptr ? right : left;
   const Tensor& tensor = *tensor_of(tensor_of(left) != nullptr ? left : right);
@@ -185,6 +220,9 @@ void write_into(Interpreter& in, const Value& target, const Value& result) {
   const Tensor* tensor = tensor_of(target);
   if (tensor == nullptr || result.identical(target)) return;
   if (tensor_of(result) == nullptr) return forget(in, target);
+  if (takes_shortcuts(in) &&
+      ops::shortcuts::write_back(in.environment, *tensor, *tensor_of(result)))
+    return;
   const Datum arguments[] = {to_datum(in, target), to_datum(in, result)};
   run_op(in, tensor->library, write_back, arguments);
 }
