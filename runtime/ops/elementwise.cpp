@@ -128,7 +128,9 @@ Tensor apply(Call& call, const Function& function, const Shape& shape, DType dty
   const BoundFunction bound(function, dtype);
   if (bound.working_dtype() == DType::Unknown || !call.allocate(out, inputs)) return out;
   // Operands must be rounded to the promoted dtype even when the loop is more precise.
-  const bool rounds = kinds_of(dtype) >= kFloats && bound.working_dtype() != dtype;
+  // PyTorch wraps integers too, where NumPy compares them as they are.
+  const bool wraps = is_integer(dtype) && call.dialect().library == Library::Torch;
+  const bool rounds = (wraps || kinds_of(dtype) >= kFloats) && bound.working_dtype() != dtype;
   std::optional<Tensor> copies[Walk::kMaxTensors];
   auto* copy = copies;
   Inputs tensors{&out};
