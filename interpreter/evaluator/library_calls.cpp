@@ -104,6 +104,12 @@ bool convert(Interpreter& in, Value& value, Name annotation, bool is_optional, c
     return true;
   }
   if (annotation == TSENSOR_NAME("Tensors")) {
+    // What only may be a tensor has no known rank.
+    if (const Tensor* tensor = tensor_of(value); tensor != nullptr && !tensor->shape.is_open() &&
+                                                 frame.module->name == "torch" &&
+                                                 !in.activation->is_model)
+      throw_failure(in, {Fault::InvalidType, "expected a list or tuple of tensors, not one tensor"},
+                    Library::Torch);
     const Ref<List> items = collect(in, value);
     if (items->is_open()) return false;
     const Library owner = frame.module->library.value_or(library_among(items->items));

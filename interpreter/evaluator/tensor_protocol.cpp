@@ -208,7 +208,15 @@ Value tensor_binary(Interpreter& in, Operator op, const Value& left, const Value
                 {Value::string(std::string(spelling_of(op))), left, right});
   const Datum arguments[] = {Datum::string(std::string(kBinaryNames[static_cast<std::size_t>(op)])),
                              operand_datum(in, left, library), operand_datum(in, right, library)};
-  if (op == Operator::MatMul) return run_op(in, library, matmul, std::span(arguments).subspan(1));
+  if (op == Operator::MatMul) {
+    Value product = run_op(in, library, matmul, std::span(arguments).subspan(1));
+    const Tensor* second = tensor_of(right);
+    if (library != Library::Torch || second == nullptr || second->library != Library::NumPy)
+      return product;
+    // NumPy computes this one, and promotes where PyTorch would not.
+    const Datum widened[] = {to_datum(in, product), Datum::unknown()};
+    return run_op(in, library, op_named("cast"), widened);
+  }
   Value result = run_op(in, library, binary, arguments);
   const Value& first = tensor_of(left) != nullptr ? left : right;
   if (!is_permuted(first) || in.activation->is_model || op == Operator::Power) return result;
