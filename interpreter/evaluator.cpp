@@ -1,6 +1,7 @@
 #include "interpreter/evaluator.hpp"
 
 #include "interpreter/evaluator/control.hpp"
+#include "interpreter/evaluator/limits.hpp"
 #include "interpreter/evaluator/modules.hpp"
 #include "runtime/checkpoint.hpp"
 
@@ -43,7 +44,8 @@ Interpreter::Interpreter(EvaluatorOptions options, Observer& observer)
       main(make<Module>("__main__")) {
   environment.computes_all = this->options.is_dynamic;
   environment.draws_samples = this->options.is_running;
-  environment.memory_limit = this->options.memory_limit;
+  const bool has_limit = this->options.memory_limit != SIZE_MAX;
+  environment.memory_limit = has_limit ? this->options.memory_limit : limit::kDefaultMemory;
   main->set(TSENSOR_NAME("__name__"), Value::string(main->name));
   // A script has every library without importing it.
   if (this->options.is_script) main->imported_libraries = ~0U;

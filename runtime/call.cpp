@@ -21,6 +21,9 @@ double count_of(const Shape& shape) {
 
 void check_limits(const Call& call, const Shape& shape) {
   if (shape.listed() > kMaxRank) {
+    if (call.dialect().library != Library::NumPy && call.environment().computes_all)
+      throw LimitExceeded{
+          fmt::format("a tensor has at most {} axes, not {}", kMaxRank, shape.listed())};
     if (call.dialect().library != Library::NumPy) throw CannotTell{};
     call.fail(Fault::RankMismatch, "an array has at most {} axes, not {}", kMaxRank,
               shape.listed());

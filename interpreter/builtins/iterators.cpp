@@ -83,7 +83,13 @@ class RangeIterator final : public Iterator {
 class ZipIterator final : public Iterator {
  public:
   ZipIterator(std::vector<Ref<Iterator>> parts, Value function, bool is_strict)
-      : parts_(std::move(parts)), function_(std::move(function)), is_strict_(is_strict) {}
+      : parts_(std::move(parts)), function_(std::move(function)), is_strict_(is_strict) {
+    for (const Ref<Iterator>& part : parts_)
+      if (const auto* inner = dynamic_cast<const ZipIterator*>(part.get()))
+        depth_ = std::max(depth_, inner->depth_ + 1);
+    // Each level is a call on the C++ stack.
+    if (depth_ > budget::kCallDepth) throw CannotTell{};
+  }
 
   std::optional<std::int64_t> remaining() const override {
     std::int64_t least = parts_.empty() ? 0 : INT64_MAX;
@@ -146,6 +152,7 @@ class ZipIterator final : public Iterator {
   const std::vector<Ref<Iterator>> parts_;
   const Value function_;
   const bool is_strict_;
+  int depth_ = 0;
   /// Describes each part's items, once one part's length has turned out to be unknown.
   Values summary_;
 };

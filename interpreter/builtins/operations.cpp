@@ -150,7 +150,9 @@ std::optional<Size> compare(Interpreter& in, Operator op, const Value& left, con
   const Scoped depth(comparison_depth, comparison_depth + 1);
   if (comparison_depth > kMaxComparisonDepth)
     raise("RecursionError", "maximum recursion depth exceeded in comparison");
-  if (comparison_depth > 2 && !afford(in, 1)) return Size::unknown_flag();
+  // Lists may share their parts, so each nested comparison costs a whole step.
+  constexpr std::int64_t kStep = 16;
+  if (comparison_depth > 2 && !afford(in, kStep)) return Size::unknown_flag();
   switch (op) {
     case Operator::Equal:
       return are_equal(in, left, right);
@@ -261,7 +263,7 @@ bool update_in_place(Interpreter& in, Operator op, const Value& target, const Va
                                              : repeat(in, target, to_index(in, operand));
     list->will_write();
     if (op == Operator::Add)
-      extend(*list, *result.as<List>());
+      extend_within_budget(in, *list, *result.as<List>());
     else
       list->swap_state(*result.object());
     return true;

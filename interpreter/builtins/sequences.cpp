@@ -146,7 +146,7 @@ Value list_append(Interpreter& in, Arguments& arguments) {
 }
 
 Value list_extend(Interpreter& in, Arguments& arguments) {
-  extend(receiver<List>(in, arguments), *collect(in, arguments[1]));
+  extend_within_budget(in, receiver<List>(in, arguments), *collect(in, arguments[1]));
   return Value::none();
 }
 
@@ -323,6 +323,13 @@ void delete_list_item(Interpreter& in, List& list, const Value& index) {
   list.will_write();
   for (std::int64_t i = 0; i < positions->count; ++i) list.items[(*positions)[i]] = Value();
   std::erase_if(list.items, [](const Value& item) { return !item.is_bound(); });
+}
+
+void extend_within_budget(Interpreter& in, List& list, const List& more) {
+  constexpr std::int64_t kFreeSize = 256;
+  const std::int64_t added = std::ssize(more.items);
+  if (added <= kFreeSize || afford(in, added + std::ssize(list.items))) return extend(list, more);
+  list.append_any(more.any_element());
 }
 
 void extend(List& list, const List& more) {

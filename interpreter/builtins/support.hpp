@@ -70,6 +70,8 @@ Value range_item(Interpreter& in, const Range& range, const Value& index);
 void set_list_item(Interpreter& in, List& list, const Value& index, const Value& value);
 void delete_list_item(Interpreter& in, List& list, const Value& index);
 void extend(List& list, const List& more);
+/// As `extend`, but leaves the list open where the budget cannot pay for the elements.
+void extend_within_budget(Interpreter& in, List& list, const List& more);
 /// `sequence * count` for a tuple or a list.
 Value repeat(Interpreter& in, const Value& sequence, Size count);
 void sort_list(Interpreter& in, List& list, const Arguments& options);

@@ -1,4 +1,4 @@
-// The shapes in `.npy` and safetensors files. A file that is missing or malformed gives Unknown.
+// The shapes in `.npy` and safetensors files. A file that is missing gives Unknown.
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,8 +16,11 @@ namespace {
 
 constexpr std::int64_t kMaxHeaderBytes = std::int64_t{16} << 20U;
 
+/// Thrown for a file that is not what its header says.
+struct Malformed {};
+
 void require(bool is_well_formed) {
-  if (!is_well_formed) throw CannotTell{};
+  if (!is_well_formed) throw Malformed{};
 }
 
 class File {
@@ -34,7 +37,7 @@ class File {
       left_ = status.st_size;
       break;
     }
-    require(descriptor_ >= 0);
+    if (descriptor_ < 0) throw CannotTell{};
   }
   File(const File&) = delete;
   File& operator=(const File&) = delete;
@@ -93,11 +96,12 @@ std::vector<std::int64_t> npy_sizes(std::string_view text) {
 
 Value read_npy(Interpreter& in, Arguments& arguments) {
   File file(in, text_of(in, arguments[0]));
-  require(file.read(6) == "\x93NUMPY");
+  // `np.load` reads archives and pickles too.
+  if (file.read(6) != "\x93NUMPY") throw CannotTell{};
   const bool is_first_version = file.read(2)[0] == 1;
   const std::string header = file.read(file.read_little_endian(is_first_version ? 2 : 4));
   const std::string_view type = npy_field(header, "descr");
-  require(type.starts_with('\''));
+  if (!type.starts_with('\'')) throw CannotTell{};
   DType dtype = parse_dtype(type.substr(1, type.find('\'', 1) - 1)).value_or(DType::Unknown);
   if (dtype == DType::String) dtype = DType::Unknown;
   Tensor tensor =
@@ -134,13 +138,29 @@ Value read_safetensors(Interpreter& in, Arguments& arguments) {
                    tensor_value(described(sizes, dtype, library, file.left())));
     }
   } catch (const nlohmann::json::exception&) {
-    throw CannotTell{};
+    throw Malformed{};
   }
   return tensors;
 }
 
-constexpr NativeFunction kFunctions[] = {{"read_npy", read_npy},
-                                         {"read_safetensors", read_safetensors}};
+/// The file may be replaced before the program runs, so only a run fails on it.
+template <Value (*kRead)(Interpreter&, Arguments&)>
+Value reading(Interpreter& in, Arguments& arguments) {
+  try {
+    return kRead(in, arguments);
+  } catch (const Malformed&) {
+    const std::string& path = text_of(in, arguments[0]);
+    if (in.options.is_running)
+      throw OpFailure{Fault::InvalidArgument,
+                      fmt::format("{} is cut short, or its header does not describe it", path),
+                      std::nullopt, "ValueError"};
+    note_unmodelled(in, fmt::format("the malformed file {}", path));
+    throw CannotTell{};
+  }
+}
+
+constexpr NativeFunction kFunctions[] = {{"read_npy", reading<read_npy>},
+                                         {"read_safetensors", reading<read_safetensors>}};
 const NativeFamily kFamily("op", kFunctions);
 
 }  // namespace

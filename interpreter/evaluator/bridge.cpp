@@ -1,5 +1,6 @@
 #include "interpreter/builtins/support.hpp"
 #include "interpreter/evaluator/control.hpp"
+#include "interpreter/evaluator/limits.hpp"
 #include "interpreter/evaluator/tensors.hpp"
 #include "interpreter/evaluator/tracers.hpp"
 #include "runtime/op_exceptions.hpp"
@@ -10,18 +11,33 @@ namespace {
 /// A list that holds itself has no end.
 constexpr int kMaxNesting = kMaxRank + 2;
 
+/// Lists may share their parts, so a small heap can hold a huge array.
+constexpr std::int64_t kMaxStaticItems = 1 << 20;
+constexpr std::int64_t kMaxDynamicItems = 1 << 23;
+
+struct Nesting {
+  Nesting inner() const { return {level + 1, items_left}; }
+
+  int level;
+  std::int64_t& items_left;
+};
+
 Datum other(std::string name) {
   Datum datum = Datum::of_kind(Datum::Kind::Other);
   datum.text = std::move(name);
   return datum;
 }
 
-Datum convert(Interpreter& in, const Value& value, int depth);
+Datum convert(Interpreter& in, const Value& value, Nesting depth);
 
-Datum convert_all(Interpreter& in, Datum::Kind kind, const Values& items, int depth) {
+Datum convert_all(Interpreter& in, Datum::Kind kind, const Values& items, Nesting depth) {
+  depth.items_left -= std::ssize(items);
+  if (depth.items_left < 0 && in.is_dynamic())
+    throw LimitExceeded{"a nested list has too many elements"};
+  if (depth.items_left < 0) return Datum::unknown();
   Datum datum = Datum::of_kind(kind);
   datum.items.reserve(items.size());
-  for (const Value& item : items) datum.items.push_back(convert(in, item, depth + 1));
+  for (const Value& item : items) datum.items.push_back(convert(in, item, depth.inner()));
   return datum;
 }
 
@@ -37,7 +53,7 @@ Datum convert_class(const Class& type) {
   return Datum::unknown();
 }
 
-Datum convert_object(Interpreter& in, const Value& value, int depth) {
+Datum convert_object(Interpreter& in, const Value& value, Nesting depth) {
   switch (value.object()->kind()) {
     case ObjectKind::Tensor: {
       Datum datum = Datum::of_kind(Datum::Kind::Tensor);
@@ -68,7 +84,7 @@ Datum convert_object(Interpreter& in, const Value& value, int depth) {
       return value.as<OpenShape>()->shape.resolved();
     case ObjectKind::Instance:
       return unwrapped(value).identical(value) ? Datum::unknown()
-                                               : convert(in, unwrapped(value), depth + 1);
+                                               : convert(in, unwrapped(value), depth.inner());
     case ObjectKind::Class:
       return convert_class(*value.as<Class>());
     case ObjectKind::Dict:
@@ -78,7 +94,7 @@ Datum convert_object(Interpreter& in, const Value& value, int depth) {
   }
 }
 
-Datum convert(Interpreter& in, const Value& value, int depth) {
+Datum convert(Interpreter& in, const Value& value, Nesting depth) {
   switch (value.tag()) {
     case Value::Tag::None:
       return {};
@@ -91,7 +107,7 @@ Datum convert(Interpreter& in, const Value& value, int depth) {
     case Value::Tag::DType:
       return value.dtype();
     case Value::Tag::Object:
-      return depth < kMaxNesting ? convert_object(in, value, depth) : Datum::unknown();
+      return depth.level < kMaxNesting ? convert_object(in, value, depth) : Datum::unknown();
     case Value::Tag::Bool:
     case Value::Tag::Unknown: {
       if (value.is_unknown(Value::Sort::Float)) return Datum::of_kind(Datum::Kind::UnknownFloat);
@@ -126,7 +142,11 @@ Library imported_library(const Interpreter& in) {
 
 }  // namespace
 
-Datum to_datum(Interpreter& in, const Value& value) { return convert(in, value, 0); }
+Datum to_datum(Interpreter& in, const Value& value) {
+  std::int64_t items_left = in.is_dynamic() ? kMaxDynamicItems : kMaxStaticItems;
+  Datum datum = convert(in, value, {0, items_left});
+  return items_left >= 0 ? std::move(datum) : Datum::unknown();
+}
 
 Value from_datum(const Datum& datum, Library library) {
   switch (datum.kind) {
@@ -170,6 +190,7 @@ Value from_datum(const Datum& datum, Library library) {
 Value run_op(Interpreter& in, Library library, const Op& op, std::span<const Datum> arguments) {
   Call call(dialect_of(library), in.environment);
   Datum result;
+  if (in.deadline) check_duration(in, op, arguments);
   try {
     result = op.run(call, arguments);
   } catch (OpFailure& failure) {

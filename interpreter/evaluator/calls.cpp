@@ -2,6 +2,7 @@
 
 #include "interpreter/evaluator/contracts.hpp"
 #include "interpreter/evaluator/control.hpp"
+#include "interpreter/evaluator/limits.hpp"
 #include "interpreter/evaluator/patience.hpp"
 #include "interpreter/evaluator/tensors.hpp"
 #include "interpreter/evaluator/tracing.hpp"
@@ -106,6 +107,11 @@ Value call_instance(Interpreter& in, const Value& callee, Arguments arguments) {
 /// Whether running `code` once more would go on without end, as far as can be known.
 bool recurses_blindly(const Interpreter& in, const Function& function) {
   if (!in.heap.has_other_paths()) return false;
+  // A call in both arms of each of many nested branches doubles the work with every level.
+  constexpr std::size_t kManyPaths = 12;
+  if (in.heap.other_paths() > kManyPaths && in.steps > budget::kLoopSteps &&
+      !function.module().is_model)
+    return true;
   int allowed = budget::kUnknownRecursion * (function.module().is_model ? 2 : 1);
   for (const Activation* act = in.activation; act != nullptr && allowed > 0; act = act->caller)
     if (&act->frame->code == &function.code && act->is_branched()) --allowed;
@@ -222,6 +228,7 @@ Value call(Interpreter& in, const Value& callee, Values positional) {
 }
 
 Value call(Interpreter& in, const Value& callee, Arguments arguments) {
+  check_stack(in);
   if (callee.is(Value::Tag::DType)) {
     const Value convert = dtype_attribute(in, callee, TSENSOR_NAME("__call__"));
     return call(in, convert, std::move(arguments));

@@ -211,6 +211,7 @@ class Interpreter {
   /// The steps that each function has taken without giving either.
   std::unordered_map<const Code*, std::int64_t> wasted_steps;
   std::optional<std::chrono::steady_clock::time_point> deadline;
+  std::int64_t work_until_weighing = 0;
   std::int64_t uncertainties = 0;
   std::int64_t dropped_paths = 0;
   std::int64_t failures = 0;

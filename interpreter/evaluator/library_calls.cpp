@@ -184,8 +184,12 @@ Value call_override(Interpreter& in, Function& function, const Value& owner,
 }
 
 bool takes_tensors(const Code& code) {
-  if (code.parameters.empty() || code.parameters[0].annotation == nullptr) return false;
-  const Name annotation = code.parameters[0].annotation->name;
+  // `polygamma(n: int, input: Tensor)` has its tensor second.
+  const auto first = std::ranges::find_if(code.parameters, [](const Parameter& each) {
+    return each.annotation == nullptr || each.annotation->name != TSENSOR_NAME("int");
+  });
+  if (first == code.parameters.end() || first->annotation == nullptr) return false;
+  const Name annotation = first->annotation->name;
   return annotation == TSENSOR_NAME("Tensor") || annotation == TSENSOR_NAME("Operand") ||
          annotation == TSENSOR_NAME("Tensors");
 }

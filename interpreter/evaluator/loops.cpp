@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "interpreter/evaluator/control.hpp"
+#include "interpreter/evaluator/limits.hpp"
 #include "interpreter/values/joiner.hpp"
 
 namespace tsensor {
@@ -37,6 +38,8 @@ class Loop {
 
   /// Whether some turn so far may have been the last.
   bool may_have_left() const { return act_.parked_exits > outer_exits_; }
+
+  std::int64_t steps_taken() const { return in_.steps - first_step_; }
 
   bool is_over_budget(std::int64_t turns) const {
     if (in_.is_dynamic()) return false;
@@ -206,7 +209,12 @@ Flow execute_while(Activation& act, const Node& statement) {
   Loop loop(act);
   Flow flow = act.is_resuming ? loop.turn(body) : Flow::Next;
   while (flow == Flow::Next) {
-    flow = guarded(act, [&] { return ask(), Flow::Next; });
+    flow = guarded(act, [&] {
+      act.node = &statement[0];
+      if (act.in.is_dynamic()) check_endless_loop(act.in, statement, loop.steps_taken());
+      ask();
+      return Flow::Next;
+    });
     if (flow != Flow::Next || goes_on == Truth::No) break;
     if (goes_on == Truth::Unknown || loop.is_over_budget(cursor.position) ||
         (cursor.position >= 2 && loop.may_have_left())) {

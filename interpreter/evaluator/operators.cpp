@@ -2,6 +2,7 @@
 
 #include "interpreter/builtins/builtin_types.hpp"
 #include "interpreter/evaluator/control.hpp"
+#include "interpreter/evaluator/limits.hpp"
 #include "interpreter/evaluator/tensors.hpp"
 
 namespace tsensor {
@@ -185,7 +186,12 @@ std::optional<Value> plain_binary(Interpreter& in, Operator op, const Value& lef
       in.activation->frame->module->is_tensor_library &&
       fits(left.size(), right.size()) == Truth::No)
     return Value::boolean(op == Operator::NotEqual);
-  if (auto number = number_binary(op, left, right)) return number;
+  if (auto number = number_binary(op, left, right)) {
+    if (number->is(Value::Tag::Int) && !number->size().is_number() && left.is_integer() &&
+        right.is_integer() && left.size().is_number() && right.size().is_number())
+      note_overflow(in, op, right.size().number());
+    return number;
+  }
   if (tensor_of(left) != nullptr || tensor_of(right) != nullptr) {
     if (auto sequence = sequence_with_tensor(in, op, left, right)) return sequence;
     return tensor_binary(in, op, left, right);

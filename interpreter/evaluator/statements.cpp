@@ -1,5 +1,6 @@
 #include "interpreter/evaluator/contracts.hpp"
 #include "interpreter/evaluator/control.hpp"
+#include "interpreter/evaluator/limits.hpp"
 #include "interpreter/evaluator/modules.hpp"
 #include "interpreter/evaluator/tensors.hpp"
 
@@ -201,7 +202,9 @@ bool is_strict(const Activation& act) {
 
 void count_step(Interpreter& in) {
   constexpr std::int64_t kStepsPerClockRead = 64;
-  if (++in.steps % kStepsPerClockRead == 0) stop_if_due(in);
+  if (++in.steps % kStepsPerClockRead != 0) return;
+  stop_if_due(in);
+  if (in.is_dynamic()) check_memory(in, kStepsPerClockRead);
 }
 
 void stop_if_due(const Interpreter& in) {

@@ -1,6 +1,7 @@
 // Subscripts, `len` and iteration.
 #include "interpreter/builtins/builtin_types.hpp"
 #include "interpreter/evaluator/control.hpp"
+#include "interpreter/evaluator/limits.hpp"
 #include "interpreter/evaluator/mistaken.hpp"
 #include "interpreter/evaluator/tensors.hpp"
 #include "interpreter/values/joiner.hpp"
@@ -249,9 +250,10 @@ bool afford(Interpreter& in, std::int64_t steps) {
     in.steps += steps / 16;
     return !in.is_out_of_steps();
   }
-  constexpr std::int64_t kLargestContainer = std::int64_t{1} << 27U;
-  if (steps > kLargestContainer || static_cast<std::size_t>(steps) > in.options.memory_limit)
+  if (steps > limit::kContainerSize ||
+      static_cast<std::size_t>(steps) > in.environment.memory_limit)
     throw LimitExceeded{fmt::format("a container of {} elements is too large", steps)};
+  check_memory(in, steps);
   count_step(in);
   return true;
 }

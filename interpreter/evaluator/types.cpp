@@ -1,5 +1,6 @@
 // `type`, `isinstance` and `issubclass`.
 #include "interpreter/evaluator/control.hpp"
+#include "interpreter/evaluator/limits.hpp"
 #include "interpreter/evaluator/modules.hpp"
 
 namespace tsensor {
@@ -73,12 +74,17 @@ Value tensor_class(Interpreter& in, const TensorObject& object) {
   if (object.type) return object.type;
   const Library library = object.tensor->library;
   if (library == Library::Jax) return model_member(in, "jax", TSENSOR_NAME("Array"));
+  if (library == Library::Mil)
+    return model_member(in, dialect_of(library).array_module, TSENSOR_NAME("Var"));
   return model_member(in, dialect_of(library).array_module,
                       library == Library::NumPy ? TSENSOR_NAME("ndarray") : TSENSOR_NAME("Tensor"));
 }
 
 Truth any_of_types(Interpreter& in, const Value& subject, const Tuple& types,
                    Truth (*test)(Interpreter&, const Value&, const Value&)) {
+  check_stack(in);
+  count_step(in);
+  if (in.is_out_of_steps()) return Truth::Unknown;
   Truth found = Truth::No;
   for (const Value& type : types.items) {
     const Truth each = test(in, subject, type);

@@ -26,6 +26,9 @@ const Node* Lowering::match_statement(const Syntax& syntax) {
   if (!is_tuple && subjects[0]->kind == NodeKind::Starred) refuse(span, "invalid syntax");
   Nodes nodes{is_tuple ? make_from(NodeKind::Tuple, span, subjects) : subjects[0]};
   for (const Syntax& clause : Siblings{cases.first}) nodes.push_back(case_clause(clause));
+  // Each case nests within the one before it, as `elif` does.
+  constexpr std::size_t kMaxCases = 1000;
+  if (nodes.size() > kMaxCases + 1) refuse(span, "the match has too many cases");
   return make_from(NodeKind::Match, syntax.span, nodes);
 }
 

@@ -31,6 +31,13 @@ class Heap {
     return object.created_ >= time;
   }
 
+  struct Weight {
+    std::int64_t objects = 0;
+    /// An estimate, without tensors' data.
+    std::size_t bytes = 0;
+  };
+  Weight weigh() const;
+
   /// While this lives, work is done as if before every branch: all paths see what it makes.
   class OutsideBranches {
    public:

@@ -55,10 +55,13 @@ Datum tolist(Call& call, const Tensor& x) {
   if (!x.shape.is_concrete()) return Datum::unknown();
   Size lists_and_items = 1;
   for (const Size size : x.shape.sizes) lists_and_items = lists_and_items * max(size, 1);
+  const bool computes = x.has_data() && call.environment().computes_all;
   const std::size_t affordable =
-      x.has_data() ? call.environment().memory_limit / sizeof(Datum) : Environment::kStaticElements;
-  if (less(static_cast<std::int64_t>(affordable), lists_and_items) != Truth::No)
-    return Datum::unknown();
+      computes ? call.environment().memory_limit / sizeof(Datum) : Environment::kStaticElements;
+  if (less(static_cast<std::int64_t>(affordable), lists_and_items) != Truth::No) {
+    if (!computes) return Datum::unknown();
+    throw LimitExceeded{fmt::format("a list of shape {} is over the memory limit", x.shape)};
+  }
   std::int64_t at = 0;
   return nested_list(x, 0, at);
 }
