@@ -10,7 +10,7 @@ namespace {
 /// The cursor position of a loop that is suspended in its `else` block.
 constexpr std::int64_t kInElse = -1;
 /// The most turns over layers that run in full. A large model has a few thousand modules.
-constexpr std::int64_t kLayerTurns = 4 * budget::kFullLoopTurns;
+constexpr std::int64_t kLayerTurns = 16 * budget::kFullLoopTurns;
 
 class Loop {
  public:
@@ -107,10 +107,12 @@ class Loop {
   int outer_exits_;
 };
 
-/// Layers and functions have little in common, so a loop over them is worth running in full.
-bool is_callable_object(const Value& item) {
+/// Layers, parameters and functions have little in common, so a loop over them is worth running in
+/// full.
+bool is_part_of_model(const Value& item) {
   if (const auto* tuple = item.as<Tuple>())
-    return std::any_of(tuple->items.begin(), tuple->items.end(), is_callable_object);
+    return std::any_of(tuple->items.begin(), tuple->items.end(), is_part_of_model);
+  if (const auto* tensor = item.as<TensorObject>()) return static_cast<bool>(tensor->type);
   const auto* instance = item.as<Instance>();
   return item.as<Function>() != nullptr ||
          (instance != nullptr && instance->type->lookup(TSENSOR_NAME("__call__")) != nullptr);
@@ -171,7 +173,9 @@ Flow for_each(Activation& act, Action<Value> iterable, const std::function<Flow(
       loop.settle([&] { return turn(one_of(item)); });
       break;
     }
-    runs_in_full = cursor.position++ < kLayerTurns && is_callable_object(item);
+    runs_in_full = cursor.position < budget::kFullLoopTurns && is_part_of_model(item);
+    // Such turns are left out of the count, which is all that a suspended loop remembers.
+    if (!runs_in_full || items.remaining().value_or(kLayerTurns) >= kLayerTurns) ++cursor.position;
     flow = loop.turn([&] { return turn(std::move(item)); });
   }
   if (flow == Flow::Yield) return suspend_at(act, flow, std::move(cursor));
