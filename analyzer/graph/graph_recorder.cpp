@@ -260,9 +260,10 @@ void GraphRecorder::hide_behind(GraphNodeId id) {
 void GraphRecorder::fuse(Place place, GraphNodeId first, GraphNode fused, const Values& operands, const Value& result) {
   const auto results = tensors_in(result);
   const GraphNodeId end = graph_.nodes.size();
-  for (const auto& tensor : tensors_in(Value::tuple(operands))) {
+  auto next = fused.inputs.begin();
+for (const auto& tensor : tensors_in(Value::tuple(operands))) {
     const GraphNodeId* id = producers_.find(tensor.get());
-    if (id != nullptr && (*id < first || graph_.nodes[*id].op == "input")) fused.inputs.push_back(*id);
+    if (id != nullptr && (*id < first || graph_.nodes[*id].op == "input")) { next = fused.inputs.insert(next, *id) + 1; }
   }
   std::size_t steps = 0;
   bool is_opaque = false;
@@ -276,7 +277,13 @@ void GraphRecorder::fuse(Place place, GraphNodeId first, GraphNode fused, const 
       if (is_outer && std::ranges::count(fused.inputs, input) == 0) fused.inputs.push_back(input);
     }
   }
-  if (graph_.is_truncated || results.empty() || (steps <= results.size() && !is_opaque)) return;
+  if (graph_.is_truncated || results.empty()) return;
+  if (steps <= results.size() && !is_opaque) {
+    // The call's own arguments say more than the runtime's, which have no names.
+    const bool is_spelled = steps == 1 && (!fused.attributes.empty() || graph_.nodes.back().op.starts_with("reduce"));
+    if (is_spelled && !is_among(graph_.nodes.back().op, "transpose constant")) graph_.nodes.back().attributes = std::move(fused.attributes);
+    return;
+  }
   std::fill(is_hidden_.begin() + static_cast<std::ptrdiff_t>(first), is_hidden_.end(), true);
   for (std::size_t i = 0; i < results.size(); ++i) {
     const GraphNodeId* producer = producers_.find(results[i].get());
@@ -342,7 +349,11 @@ void GraphRecorder::on_layer_entered(Place place, const LayerCall& call) {
 void GraphRecorder::on_layer_left(const Value& result) {
   const LayerStack::Entry& entry = layers_.entries().back();
   if (const std::optional<GraphNodeId> first = first_of_layer_.back()) {
-    fuse(entry.place, *first, {.op = class_name(entry.call.layer)}, entry.call.inputs, result);
+    GraphNode fused{.op = class_name(entry.call.layer)};
+    for (const NamedTensor& parameter : parameters_of(entry.call.layer)) {
+      if (const GraphNodeId* id = producers_.find(parameter.tensor.get())) fused.inputs.push_back(*id);
+    }
+    fuse(entry.place, *first, std::move(fused), entry.call.inputs, result);
   }
   first_of_layer_.pop_back();
   layers_.leave();

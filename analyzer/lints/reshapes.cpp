@@ -135,7 +135,7 @@ void check_reshape(const Step& step, State& state) {
   const bool reorders =
       (is_permutation(from, to) && std::ranges::none_of(requests, &Request::is_computed) &&
        !cuts_rows(from, requests)) ||
-      splits_heads_in_place(from, to) || !is_regrouping(from, to);
+      splits_heads_in_place(from, to) || (from.listed() > 2 && !is_regrouping(from, to));
 
   const auto warn = [&](const std::string& what) {
     Diagnostic* warning = state.findings.warn(

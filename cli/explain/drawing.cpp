@@ -181,9 +181,15 @@ class Layout {
   }
 
   void choose_in_value(const ShapeTree& value, bool shows_result) {
-    if (shows_result && value.children.empty() && !value.is_reference && !value.has_failed) return;
+    if (shows_result && value.children.empty() && !value.is_reference && !statement_.has_failed) return;
     const bool is_failed_store = statement_.has_failed && value.observed.tensor.has_value();
     choose(value, is_failed_store);
+    // The op that failed is the `=` or the `+=` itself.
+    if (is_failed_store && red_.end == 0 && !statement_.targets.empty()) {
+      const std::string_view head = file_.text_of({statement_.span.begin, value.span.begin});
+      const std::size_t sign = head.rfind('=');
+      if (sign != head.npos) red_ = {statement_.span.begin + static_cast<std::uint32_t>(sign), value.span.begin};
+    }
     if (!shows_result && value.observed.tensor && drawn_.back() != &value) result_ = &value;
   }
 

@@ -62,6 +62,12 @@ TEST_SUITE("cli") {
     CHECK_CONTAINS(svg, R"(class="label red" text-anchor="end">4<)");
   }
 
+  TEST_CASE("a store that fails is drawn with both of its sides") {
+    const std::string svg = explain("v = ones(5)\nv[:2] = ones(3)\n", "--line 2 --format svg").out;
+    CHECK_CONTAINS(svg, "<title>ones(3): (3,) float64</title>");
+    CHECK_CONTAINS(svg, R"(class="code red" text-anchor="start">= <)");
+  }
+
   TEST_CASE("source text stays text in pictures") {
     const std::string script = "d = {'<script>\"\\\\&': ones(2)}\na = d['<script>\"\\\\&'] + 1\n";
     for (const char* format : {"--format svg", "--format html"}) {
