@@ -55,10 +55,20 @@ class Network {
     high = a < b ? b : a;
   }
 
+  /// The lanes of `second` are numbered after those of `first`.
+  template <std::size_t... Source>
+  static Vector shuffled(Vector first, Vector second) {
+#if __has_builtin(__builtin_shufflevector)
+    return __builtin_shufflevector(first, second, Source...);
+#else
+    return __builtin_shuffle(first, second, Vector{Source...});
+#endif
+  }
+
   /// Gives lane `i` what lane `i ^ Mask` held.
   template <std::size_t Mask, std::size_t... Lane>
   static Vector exchanged(Vector keys, std::index_sequence<Lane...> /*lanes*/) {
-    return __builtin_shufflevector(keys, keys, (Lane ^ Mask)...);
+    return shuffled<(Lane ^ Mask)...>(keys, keys);
   }
 
   /// Orders each pair of lanes `i` and `i ^ Mask`.
@@ -66,7 +76,7 @@ class Network {
   static Vector order_lanes(Vector low, std::index_sequence<Lane...> lanes) {
     Vector high = exchanged<Mask>(low, lanes);
     order(low, high);
-    return __builtin_shufflevector(low, high, (Lane < (Lane ^ Mask) ? Lane : Lane + kLanes)...);
+    return shuffled<(Lane < (Lane ^ Mask) ? Lane : Lane + kLanes)...>(low, high);
   }
 
   /// Sorts each bitonic run of `Run` lanes.
