@@ -94,6 +94,11 @@ bool takes_shortcuts(const Interpreter& in) {
   return in.environment.computes_all && !in.options.traces;
 }
 
+Value proved_result(Interpreter& in, ops::shortcuts::Result result) {
+  if (in.site != nullptr) in.site->is_operation = true;
+  return make<TensorObject>(std::move(result));
+}
+
 std::optional<ops::shortcuts::Operand> shortcut_operand(const Value& value) {
   if (const Tensor* tensor = tensor_of(value)) return {{tensor, 0}};
   if (value.is(Value::Tag::Float)) return {{nullptr, value.real()}};
@@ -134,6 +139,8 @@ Value tensor_attribute(Interpreter& in, const Value& value, Name name) {
   const Value* inherited = object.inherited(name);
   if (inherited != nullptr && inherited->as<Native>() == nullptr)
     return bind_member(in, *inherited, value, object.type);
+  if (name == TSENSOR_NAME("T") && takes_shortcuts(in))
+    if (auto view = ops::shortcuts::transpose(tensor)) return proved_result(in, std::move(view));
   const Value method = find_method(in, tensor.library, name);
   return method.is_bound() ? bind_member(in, method, value, Value::unknown()) : Value();
 }
@@ -178,10 +185,8 @@ Value tensor_unary(Interpreter& in, Operator op, const Value& operand) {
 Value tensor_binary(Interpreter& in, Operator op, const Value& left, const Value& right) {
   static const Op& binary = op_named("binary");
   static const Op& matmul = op_named("matmul");
-  if (auto result = takes_shortcuts(in) ? shortcut(in, op, left, right) : nullptr) {
-    if (in.site != nullptr) in.site->is_operation = true;
-    return make<TensorObject>(std::move(result));
-  }
+  if (auto result = takes_shortcuts(in) ? shortcut(in, op, left, right) : nullptr)
+    return proved_result(in, std::move(result));
   const Library library = leading_library(left, right);
   const Value& other = tensor_of(left) != nullptr ? right : left;
   const Tensor& tensor = *tensor_of(tensor_of(left) != nullptr ? left : right);

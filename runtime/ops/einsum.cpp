@@ -97,8 +97,14 @@ class Bindings {
     for (int i = 0; i < letters; ++i) {
       const char32_t label = i < before ? term[i] : term[term.size() - letters + i];
       const Size size = i >= before ? shape[i - letters] : is_lost ? Size::unknown() : shape[i];
-      if (const auto [first, is_new] = own.emplace(label, size); !is_new)
+      if (const auto [first, is_new] = own.emplace(label, size); !is_new) {
+        // JAX takes some diagonals of axes that only broadcast.
+        const auto may_be_one = [](Size one) { return equal(one, 1) != Truth::No; };
+        if (call_.dialect().library == Library::Jax && equal(first->second, size) != Truth::Yes &&
+            (may_be_one(first->second) || may_be_one(size)))
+          throw CannotTell{};
         require_same(label, first->second, size, shape, shape);
+      }
       meet(label, size, shape);
     }
     if (!has_gap) return;

@@ -109,6 +109,15 @@ Result matmul(Environment& environment, const Tensor& left, const Tensor& right)
   return out;
 }
 
+Result transpose(const Tensor& x) {
+  const Dense dense(x);
+  if (dense.rows < 2 || dense.columns < 2 || !x.strides.empty()) return nullptr;
+  const auto out = std::make_shared<Tensor>(x);
+  std::swap(out->shape[0], out->shape[1]);
+  out->strides = {1, dense.columns};
+  return out;
+}
+
 bool write_back(const Environment& environment, const Tensor& target, const Tensor& result) {
   const Dense dense(target);
   if (!environment.writes_data || dense.count() == 0 || target.dtype != result.dtype ||

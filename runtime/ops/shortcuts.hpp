@@ -21,6 +21,7 @@ struct Operand {
 /// Takes Add, Subtract, Multiply or Divide, and at least one tensor.
 Result arithmetic(Environment& environment, kernels::Map function, Operand left, Operand right);
 Result matmul(Environment& environment, const Tensor& left, const Tensor& right);
+Result transpose(const Tensor& x);
 bool write_back(const Environment& environment, const Tensor& target, const Tensor& result);
 
 }  // namespace tsensor::ops::shortcuts
