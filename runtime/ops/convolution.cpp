@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/batch_guess.hpp"
 #include "runtime/kernels/kernels.hpp"
 #include "runtime/kernels/parallel.hpp"
 #include "runtime/op.hpp"
@@ -307,7 +308,20 @@ Tensor fold_windows(Call& call, const Tensor& x, const Datum& image, const Datum
   return out;
 }
 
+void guess_batch(Call& call, const Tensor& x, std::int64_t rank) {
+  const Shape shape = x.shape.resolved();
+  if (!shape.is_open() || shape.listed() > rank + 1) return;
+  if (shape.listed() > rank) {
+    call.require_rank(shape, shape.listed(), "the input");
+  } else {
+    BatchGuess::apply(call.require_min_rank(shape, rank, "the input"), rank);
+  }
+}
+
 constexpr Op kOps[] = {
+    declare<guess_batch>("guess_batch",
+                         "guess_batch(x, rank): settles an unknown rank, for a layer that takes "
+                         "`rank` axes with or without a batch before them."),
     declare<linear>("linear",
                     "linear(x, weight, bias): x @ weight.T + bias, for a matrix and a "
                     "vector or None."),

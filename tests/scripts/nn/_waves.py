@@ -9,9 +9,8 @@ def wave(*shape):
 
 
 def filled(module):
-    with torch.no_grad():
-        for parameter in module.parameters():
-            parameter.copy_(wave(*parameter.shape) / 2)
+    for parameter in module.parameters():
+        parameter.data = wave(*parameter.shape).to(parameter.dtype) / 2
     return module
 
 
