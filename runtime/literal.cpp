@@ -42,6 +42,11 @@ void write_scalar(const Datum& scalar, const kernels::Line& to) {
                    to, 1);
 }
 
+bool holds_tuple(const Datum& literal) {
+  return literal.is(Kind::Tuple) ||
+         (literal.is(Kind::List) && !literal.items.empty() && holds_tuple(literal.items.front()));
+}
+
 /// Finds the shape and dtype of a nested list, and then copies its elements.
 class Literal {
  public:
@@ -203,6 +208,9 @@ Tensor python_scalar(Call& call, const Datum& number) {
 Tensor python_scalar(Call& call, double number) { return python_scalar(call, Datum::real(number)); }
 
 Tensor from_literal(Call& call, const Datum& literal, std::optional<DType> dtype) {
+  // With a record dtype, a tuple is one element.
+  if (dtype == DType::Unknown && call.dialect().library == Library::NumPy && holds_tuple(literal))
+    throw CannotTell{};
   Literal reader(call);
   std::optional<Shape> shape;
   try {

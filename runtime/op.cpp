@@ -122,6 +122,10 @@ void read(Call& call, const Datum& datum, std::string& out) {
 }
 
 void read(Call& call, const Datum& datum, DType& out) {
+  // An element of NumPy's record and object dtypes may be a sequence, so no shape is certain.
+  const bool is_compound = datum.is(Kind::Other) || datum.is_sequence() ||
+                           (datum.is(Kind::Text) && !parse_dtype(datum.text));
+  if (is_compound && call.dialect().library == Library::NumPy) throw CannotTell{};
   if (datum.is(Kind::DType)) {
     out = datum.dtype;
   } else if (datum.is(Kind::Text)) {

@@ -50,7 +50,7 @@ Datum convert_class(const Class& type) {
                                                             {"str", DType::String}};
   for (const auto& [name, dtype] : kDTypes)
     if (type.is_builtin && type.name == name) return dtype;
-  return Datum::unknown();
+  return type.is_builtin && type.name == "object" ? other("type") : Datum::unknown();
 }
 
 Datum convert_object(Interpreter& in, const Value& value, Nesting depth) {
@@ -83,6 +83,8 @@ Datum convert_object(Interpreter& in, const Value& value, Nesting depth) {
     case ObjectKind::OpenShape:
       return value.as<OpenShape>()->shape.resolved();
     case ObjectKind::Instance:
+      if (value.as<Instance>()->type->lookup(TSENSOR_NAME("__compound_dtype__")) != nullptr)
+        return other("dtype");
       return unwrapped(value).identical(value) ? Datum::unknown()
                                                : convert(in, unwrapped(value), depth.inner());
     case ObjectKind::Class:
@@ -207,7 +209,7 @@ Value run_op(Interpreter& in, Library library, const Op& op, std::span<const Dat
   if (in.site != nullptr) {
     in.site->is_operation = true;
     in.site->wants_data = in.site->wants_data || call.wanted_data();
-    }
+  }
   if (in.options.traces && in.muted == 0) {
     // The end of a `with` block runs ops at no site.
     const Place place = in.site != nullptr ? in.site->place : user_place(in);

@@ -233,6 +233,12 @@ Value call_model(Interpreter& in, Function& function, Arguments arguments) {
   if (problem)
     note_unmodelled(in, fmt::format("{}.{}, which {}", function.module().name,
                                     function.code.name.text(), *problem));
+  // Any of the arguments may be where a NumPy function writes its result.
+  if (problem && function.module().library == Library::NumPy) {
+    for (const Value& value : frame->slots) forget(in, value);
+    for (const Value& value : arguments.positional) forget(in, value);
+    for (const auto& keyword : arguments.keywords) forget(in, keyword.second);
+  }
   Value result = Value::unknown();
   if (!problem && convert_arguments(in, *frame)) {
     result = enter_function(in, frame);

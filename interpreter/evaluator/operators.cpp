@@ -269,8 +269,11 @@ Value binary_in_place(Interpreter& in, Operator op, const Value& target, const V
   // A NumPy scalar is rebound, and anything of unknown rank may be one.
   if (tensor->library == Library::NumPy && equal(tensor->shape.rank(), 0) != Truth::No &&
       target.as<TensorObject>()->attributes.find(TSENSOR_NAME("_is_array")) == nullptr) {
-    if (tensor->shape.is_open()) forget(in, target);
-    return result;
+    const Tensor* promoted = tensor_of(result);
+    if (!tensor->shape.is_open()) return result;
+    forget(in, target);
+    if (promoted == nullptr || promoted->dtype == tensor->dtype) return result;
+    return tensor_value({.shape = promoted->shape, .exact_strides = false});
   }
   write_into(in, target, result);
   return target;

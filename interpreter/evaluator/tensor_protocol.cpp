@@ -154,6 +154,7 @@ void set_tensor_attribute(Interpreter& in, const Value& value, Name name, Value 
     call(in, property->setter, {value, std::move(replacement)});
     return;
   }
+  if (name == "real" || name == "imag" || name == "flat") return forget(in, value);
   if (name == "shape")
     replacement = call(in, get_attribute(in, value, TSENSOR_NAME("reshape")), Values{replacement});
   if (name != "shape" && name != "data" && name != "dtype" && name != "strides")

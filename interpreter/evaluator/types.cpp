@@ -138,6 +138,9 @@ Truth is_instance(Interpreter& in, const Value& value, const Value& type) {
         wanted->name == "float" || wanted->name == "complex" || wanted->name == "str";
     return may_derive && is_scalar_type ? Truth::Unknown : Truth::No;
   }
+  // NumPy's functions keep the class of an argument, of which nothing may be known.
+  if (may_be_scalar && !wanted->is_model && tensor->tensor->dtype == DType::Unknown)
+    return Truth::Unknown;
   // NumPy's scalar types, which are dtypes here, are classes too.
   if (value.is(Value::Tag::DType)) return wanted->name == "type" ? Truth::Unknown : Truth::No;
   return is_subclass(in, tensor != nullptr ? tensor_class(in, *tensor) : type_of(in, value), type);

@@ -61,7 +61,10 @@ Size range_length(Call& call, const Bound& start, const Bound& stop, const Bound
     length = -floor_div(*start.whole - *stop.whole, *step.whole);
     if (step.whole->is(1)) length = *stop.whole - *start.whole;
   } else if (start.value && stop.value && step.value) {
-    const double count = std::ceil((*stop.value - *start.value) / *step.value);
+    const double span = *stop.value - *start.value;
+    // The start is included even where the quotient underflows.
+    const double count =
+        std::max(std::ceil(span / *step.value), span * *step.value > 0 ? 1 : -HUGE_VAL);
     if (!(std::abs(count) < 0x1p62))
       call.fail(Fault::InvalidSize, "the range from {} to {} by {} has no end", *start.value,
                 *stop.value, *step.value);

@@ -203,7 +203,8 @@ DType common_dtype(Call& call, const Function& function, const Tensor& left, con
     return std::max(inexact_dtype(call, left.dtype), inexact_dtype(call, right.dtype));
   // JAX reads an exponent that is one known integer as a Python number.
   if (library == Library::Jax && function.name == "power" && is_right_integer &&
-      right.shape.rank().is(0) && right.has_data() && !right.is_tracer)
+      right.shape.rank().is(0) && right.has_data() &&
+      call.environment().settings.jax_tracing == Truth::No)
     return operand_dtype(call, function, call.promote({&left}));
   return operand_dtype(call, function, call.promote({&left, &right}));
 }

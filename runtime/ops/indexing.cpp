@@ -155,9 +155,16 @@ bool casts_quietly(const Dialect& dialect, DType from, DType to) {
   return kind_of(from) <= kind_of(to);
 }
 
-void store_op(Call& call, const Tensor& x, const Datum& index, const Tensor& value,
-              const std::optional<std::string>& combine) {
-  combine_into(call, x, index, value, combine.value_or(""));
+void store_op(Call& call, const Tensor& x, const Datum& index, const Datum& value,
+              const Datum& combine) {
+  try {
+    std::optional<std::string> name;
+    read(call, combine, name);
+    combine_into(call, x, index, call.tensor(value), name.value_or(""));
+  } catch (const CannotTell&) {
+    forget_data(x);
+    throw;
+  }
 }
 
 void forget_values(Call& /*call*/, const Tensor& x) { forget_data(x); }

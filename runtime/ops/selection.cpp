@@ -52,6 +52,9 @@ Item array_item(Call& call, const Datum& datum, const Tensor& array) {
     if (array.shape.is_open() || array.shape.listed() != 1) item.form = Form::Unknown;
     Tensor indices = unplaced_view(array, Shape::of_rank(1));
     item.array = std::make_shared<const Tensor>(std::move(indices));
+  } else if (array.dtype == DType::String && library == Library::NumPy) {
+    // These may name the fields of records, or the columns of a table.
+    throw CannotTell{};
   } else if (!is_integer(array.dtype)) {
     // Python sequences are converted to indices rather than refused.
     const bool is_converted =
