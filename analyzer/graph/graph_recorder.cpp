@@ -101,7 +101,7 @@ std::vector<std::int64_t> axes_of(std::string_view op, std::span<const Datum> ar
 
 std::string op_name(const Primitive& primitive) {
   const std::string_view name = primitive.name;
-  
+
   if (is_among(name, kFamilies)) {
     const std::string& function = primitive.arguments.front().text;
     return is_among(name, "unary binary") ? function : fmt::format("{}_{}", name, function);
@@ -117,7 +117,9 @@ std::vector<std::string> arguments_of(const Operation& operation) {
     const Node* node = is_keyword ? argument->children[0] : argument;
     const auto operand = std::ranges::find(operation.operands, node, &Operand::node);
     if (operand == operation.operands.end() || !tensors_in(operand->value).empty()) continue;
-    const std::string text = operand->value.is(Value::Tag::Int) ? operand->value.size().to_string() : quoted_source({operation.place.file, node});
+    const std::string text = operand->value.is(Value::Tag::Int)
+                                 ? operand->value.size().to_string()
+                                 : quoted_source({operation.place.file, node});
     arguments.push_back(is_keyword ? fmt::format("{}={}", argument->name.text(), text) : text);
   }
   return arguments;
@@ -230,7 +232,7 @@ GraphNodeId GraphRecorder::add(Place place, GraphNode node, const Tensor& tensor
   std::string prefix;
   for (const Scope& scope : scopes_) {
     if (scope.kind == "name") {
-      prefix = scope.text.empty() ? "" : prefix + scope.text + "/";
+      prefix = scope.text.empty() ? "" : fmt::format("{}{}/", prefix, scope.text);
     } else if (scope.kind == "device") {
       node.device = scope.text.empty() ? name_of(tensor.device) : scope.text;
     } else {
@@ -250,20 +252,24 @@ GraphNodeId GraphRecorder::add(Place place, GraphNode node, const Tensor& tensor
 void GraphRecorder::hide_behind(GraphNodeId id) {
   for (std::vector<GraphNodeId> pending{id}; !pending.empty();) {
     const GraphNode& node = graph_.nodes[pending.back()];
-    const bool stays = is_hidden_[pending.back()] || !node.variables.empty() || node.op == "parameter";
+    const bool stays =
+        is_hidden_[pending.back()] || !node.variables.empty() || node.op == "parameter";
     if (!stays) is_hidden_[pending.back()] = true;
     pending.pop_back();
     if (!stays) pending.insert(pending.end(), node.inputs.begin(), node.inputs.end());
   }
 }
 
-void GraphRecorder::fuse(Place place, GraphNodeId first, GraphNode fused, const Values& operands, const Value& result) {
+void GraphRecorder::fuse(Place place, GraphNodeId first, GraphNode fused, const Values& operands,
+                         const Value& result) {
   const auto results = tensors_in(result);
   const GraphNodeId end = graph_.nodes.size();
   auto next = fused.inputs.begin();
-for (const auto& tensor : tensors_in(Value::tuple(operands))) {
+  for (const auto& tensor : tensors_in(Value::tuple(operands))) {
     const GraphNodeId* id = producers_.find(tensor.get());
-    if (id != nullptr && (*id < first || graph_.nodes[*id].op == "input")) { next = fused.inputs.insert(next, *id) + 1; }
+    if (id != nullptr && (*id < first || graph_.nodes[*id].op == "input")) {
+      next = fused.inputs.insert(next, *id) + 1;
+    }
   }
   std::size_t steps = 0;
   bool is_opaque = false;
@@ -271,7 +277,8 @@ for (const auto& tensor : tensors_in(Value::tuple(operands))) {
     const GraphNode& node = graph_.nodes[id];
     if (is_among(node.op, "input constant")) continue;
     ++steps;
-    is_opaque = is_opaque || is_among(node.op, "shaped asarray full") || node.op.starts_with("random");
+    is_opaque =
+        is_opaque || is_among(node.op, "shaped asarray full") || node.op.starts_with("random");
     for (const GraphNodeId input : node.inputs) {
       const bool is_outer = input < first || graph_.nodes[input].op == "input";
       if (is_outer && std::ranges::count(fused.inputs, input) == 0) fused.inputs.push_back(input);
@@ -280,8 +287,10 @@ for (const auto& tensor : tensors_in(Value::tuple(operands))) {
   if (graph_.is_truncated || results.empty()) return;
   if (steps <= results.size() && !is_opaque) {
     // The call's own arguments say more than the runtime's, which have no names.
-    const bool is_spelled = steps == 1 && (!fused.attributes.empty() || graph_.nodes.back().op.starts_with("reduce"));
-    if (is_spelled && !is_among(graph_.nodes.back().op, "transpose constant")) graph_.nodes.back().attributes = std::move(fused.attributes);
+    const bool is_spelled =
+        steps == 1 && (!fused.attributes.empty() || graph_.nodes.back().op.starts_with("reduce"));
+    if (is_spelled && !is_among(graph_.nodes.back().op, "transpose constant"))
+      graph_.nodes.back().attributes = std::move(fused.attributes);
     return;
   }
   std::fill(is_hidden_.begin() + static_cast<std::ptrdiff_t>(first), is_hidden_.end(), true);
@@ -298,11 +307,14 @@ void GraphRecorder::on_operation(const Operation& operation) {
   const std::string_view name = library_name(operation);
   if (operation.callee.as<Class>() != nullptr && tensors_in(operation.result).empty()) {
     // What a layer or an optimiser sets up for itself.
-    std::fill(is_hidden_.begin() + static_cast<std::ptrdiff_t>(first_of_call_), is_hidden_.end(), true);
+    std::fill(is_hidden_.begin() + static_cast<std::ptrdiff_t>(first_of_call_), is_hidden_.end(),
+              true);
   } else if (!name.empty() && !is_layer(operation.callee)) {
     Values operands;
     for (const Operand& operand : operation.operands) operands.push_back(operand.value);
-    fuse(operation.place, first_of_call_, {.op = std::string(name), .attributes = arguments_of(operation)}, operands, operation.result);
+    fuse(operation.place, first_of_call_,
+         {.op = std::string(name), .attributes = arguments_of(operation)}, operands,
+         operation.result);
   }
 }
 
@@ -333,7 +345,8 @@ void GraphRecorder::on_layer_entered(Place place, const LayerCall& call) {
   const std::string path = layers_.enter(place, call).path;
   if (!first_of_layer_.empty()) first_of_layer_.back().reset();
   const bool is_outermost = layers_.entries().size() == 1 && !graph_.is_truncated;
-  for (const NamedTensor& parameter : is_outermost ? parameters_of(call.layer) : std::vector<NamedTensor>()) {
+  for (const NamedTensor& parameter :
+       is_outermost ? parameters_of(call.layer) : std::vector<NamedTensor>()) {
     GraphNode& node = graph_.nodes[node_of(place, parameter.tensor)];
     if (node.op == "parameter") continue;
     // How a parameter was initialised is no part of what the model computes.
@@ -351,7 +364,8 @@ void GraphRecorder::on_layer_left(const Value& result) {
   if (const std::optional<GraphNodeId> first = first_of_layer_.back()) {
     GraphNode fused{.op = class_name(entry.call.layer)};
     for (const NamedTensor& parameter : parameters_of(entry.call.layer)) {
-      if (const GraphNodeId* id = producers_.find(parameter.tensor.get())) fused.inputs.push_back(*id);
+      if (const GraphNodeId* id = producers_.find(parameter.tensor.get()))
+        fused.inputs.push_back(*id);
     }
     fuse(entry.place, *first, std::move(fused), entry.call.inputs, result);
   }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <ranges>
 
 #include "analyzer/hints/candidates.hpp"
 #include "analyzer/inspection/source_tree.hpp"
@@ -66,9 +65,11 @@ void propose_operator(Proposals& proposals) {
   const Place place = proposals.failure.place;
   const Node& node = *place.node;
   if (node.kind == NodeKind::AugAssign && node[0].kind == NodeKind::Variable) {
-    proposals.replace(place, node,
-                      fmt::format("{0} = {0} {1} {2}", proposals.text_of(node[0]),
-                                  spelling_of(node.op), node[1].children.empty() ? proposals.text_of(node[1]) : proposals.atom_of(node[1])));
+    proposals.replace(
+        place, node,
+        fmt::format(
+            "{0} = {0} {1} {2}", proposals.text_of(node[0]), spelling_of(node.op),
+            node[1].children.empty() ? proposals.text_of(node[1]) : proposals.atom_of(node[1])));
   }
   const bool is_store = node.kind == NodeKind::Assign && node[1].kind == NodeKind::Subscript;
   if (is_store && !proposals.tensors.empty() &&
@@ -156,7 +157,9 @@ void propose_keywords(Proposals& proposals) {
   }
   for (const Switch& each : kSwitches) {
     std::size_t count = 0;
-    for (const Place& call : proposals.provenance.calls() | std::views::reverse) {
+    const std::vector<Place>& calls = proposals.provenance.calls();
+    for (std::size_t i = calls.size(); i-- > 0;) {
+      const Place call = calls[i];
       if (!is_among(called_name(*call.node), each.callees) || ++count > kMostCallsPerSwitch)
         continue;
       proposals.set_keyword(call, each.keyword, each.value);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "analyzer/inspection/source_tree.hpp"
 #include "analyzer/origins/notes.hpp"
@@ -86,8 +85,8 @@ void Proposals::rename(Place call, std::string_view name) {
 std::vector<const Derivation*> Proposals::near_operations() const {
   std::vector<const Derivation*> found;
   for (const TensorUse& operand : tensors) {
-    for (const auto& step :
-         provenance.lineage_of(operand.tensor) | std::views::take(kNearOperations)) {
+    const Lineage& lineage = provenance.lineage_of(operand.tensor);
+    for (const auto& step : std::span(lineage).first(std::min(lineage.size(), kNearOperations))) {
       found.push_back(step.get());
     }
   }

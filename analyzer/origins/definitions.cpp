@@ -66,6 +66,13 @@ Place last_assignment(Place variable) {
   return found;
 }
 
+const Node* loop_source(Place place) {
+  const Node& statement = *statement_of(place).node;
+  const bool is_target =
+      statement.kind == NodeKind::For && contains(statement[0].span, place.node->span);
+  return is_target ? &statement[1] : nullptr;
+}
+
 Place definition_of(Place place) {
   const Node* statement = last_assignment(place).node;
   const bool is_plain = statement != nullptr && statement->kind == NodeKind::Assign &&

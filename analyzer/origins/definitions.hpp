@@ -16,6 +16,8 @@ const Node* context_of(const NodePath& path);
 /// The last assignment or loop above `variable` that sets it, in its function or, for a global, in
 /// its module. Empty if there is none.
 Place last_assignment(Place variable);
+/// What a loop runs over, if `place` is its target; otherwise null.
+const Node* loop_source(Place place);
 /// The expression that `place` stands for: the right side of a variable's plain assignment, or else
 /// `place` itself.
 Place definition_of(Place place);

@@ -1,94 +1,39 @@
 #include "analyzer/origins/notes.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "analyzer/inspection/operation_view.hpp"
 #include "analyzer/inspection/source_tree.hpp"
 #include "analyzer/origins/definitions.hpp"
+#include "analyzer/origins/note_list.hpp"
 #include "interpreter/values/containers.hpp"
 #include "runtime/call.hpp"
 
 namespace tsensor {
 namespace {
 
-constexpr std::size_t kMostOperandsTraced = 3;
-constexpr std::size_t kMostNamesValued = 3;
 constexpr std::size_t kMostResizesShown = 5;
-/// People read no further, so the notes that go a step further back are left out beyond this.
-constexpr std::size_t kEnoughNotes = 4;
-
-/// The tensor operands, and the tensor behind a shape that is unpacked.
-std::vector<TensorUse> tensors_involved(const Failure& failure, const Provenance& provenance) {
-  std::vector<TensorUse> tensors = OperandList(failure.place, failure.operands).tensors(true);
-  if (failure.code != "unpack-mismatch" || !tensors.empty()) return tensors;
-  visit_nodes(*failure.place.node, [&](const Node& node) {
-    if (node.kind != NodeKind::Attribute || !is_among(node.name.text(), "shape size")) return;
-    if (const auto tensor = provenance.tensor_at(&node[0]))
-      tensors.push_back({&node[0], tensor.get()});
-  });
-  return tensors;
-}
-
-/// Whether a step left `size` on the axis where one of its inputs had it.
-bool keeps_in_place(const Derivation& step, Size size) {
-  const int axis = axis_holding(step.shape, size);
-  return std::ranges::any_of(step.inputs, [&](const Shape& input) {
-    return input.listed() == step.shape.listed() && input[axis].identical(size);
-  });
-}
-
-bool keeps_shape(const Derivation& step) {
-  return std::ranges::any_of(step.inputs,
-                             [&](const Shape& input) { return is_same_shape(input, step.shape); });
-}
-
-std::string listed(const std::vector<Shape>& shapes) {
-  std::string text;
-  for (const Shape& shape : shapes) {
-    if (!text.ends_with(shape.to_string()))
-      text += (text.empty() ? "" : " and ") + shape.to_string();
-  }
-  return text;
-}
 
 class Tracer {
  public:
-  Tracer(const Failure& failure, const Provenance& provenance)
-      : failure_(failure),
-        provenance_(provenance),
-        layer_(failing_layer(failure)),
-        tensors_(tensors_involved(failure, provenance)) {}
+  explicit Tracer(NoteList& list)
+      : list_(list),
+        failure_(list.failure),
+        provenance_(list.provenance),
+        layer_(failing_layer(list.failure)) {}
 
-  std::vector<Note> notes() && {
+  void trace() {
     note_failing_layer();
     if (failure_.clash) {
       note_size(failure_.clash->first);
       note_size(failure_.clash->second);
     }
-    note_functions();
-    note_operands();
-    for (auto& [place, message] : later_) {
-      if (notes_.size() < kEnoughNotes && !is_noted(place)) add(place, std::move(message));
-    }
+    note_operands(list_);
+    list_.add_postponed();
     note_open_layer();
-    return std::move(notes_);
   }
 
  private:
-  bool mentions(std::string_view word) const {
-    return failure_.message.find(word) != std::string::npos;
-  }
-  Place here(const Node* node) const { return {failure_.place.file, node}; }
-  std::string where(Place place) const { return line_text(place, failure_.place.file->path()); }
-  /// `x.sum(1) on line 3`.
-  std::string cited(Place place) const { return quoted_source(place) + " on " + where(place); }
-  void add(Place place, std::string message) {
-    if (std::ranges::find(notes_, message, &Note::message) != notes_.end()) return;
-    notes_.push_back({std::move(message), Location::of(place)});
-    noted_.push_back(place);
-  }
-
   /// What the source calls the layer at `depth` of the failure: `self.body.3`.
   std::string layer_name(std::size_t depth) const {
     const Node& node = *failure_.place.node;
@@ -113,12 +58,12 @@ class Tracer {
     const bool sets_a_size = failure_.clash && (!attribute_with(failure_.clash->first).empty() ||
                                                 !attribute_with(failure_.clash->second).empty());
     if (depth > 0 && !given.empty()) {
-      add(built, fmt::format("{} failed on {}; it is {}, built on {}", layer_name_, given,
-                             quoted_source(built), where(built)));
+      list_.add(built, fmt::format("{} failed on {}; it is {}, built on {}", layer_name_, given,
+                                   quoted_source(built), list_.where(built)));
     } else if (!sets_a_size && built.node->children.size() > 1 && !is_about_dtypes(failure_) &&
                !is_within(built, failure_.place)) {
-      add(built,
-          fmt::format("{} is {}, built on {}", layer_name_, quoted_source(built), where(built)));
+      list_.add(built, fmt::format("{} is {}, built on {}", layer_name_, quoted_source(built),
+                                   list_.where(built)));
     }
     if (depth > 0) container_ = provenance_.abandoned(failure_.layers[depth - 1].layer);
     if (depth > 0) container_name_ = layer_name(depth - 1);
@@ -140,78 +85,13 @@ class Tracer {
     return {};
   }
 
-  /// `, where d is 8 and heads is 4`.
-  std::string values_in(Place arithmetic) const {
-    std::vector<std::string> names;
-    const Node* outer = nullptr;
-    visit_nodes(*arithmetic.node, [&](const Node& node) {
-      const std::span<const Size> values = provenance_.integers_at(&node);
-      if (values.size() != 1 || node.op != Operator::None || node.kind == NodeKind::Int) return;
-      if (outer != nullptr && contains(outer->span, node.span)) return;
-      outer = &node;
-      std::string text =
-          fmt::format("{} is {}", quoted_source({arithmetic.file, &node}), values[0]);
-      if (std::ranges::find(names, text) == names.end()) names.push_back(std::move(text));
-    });
-    if (names.size() > kMostNamesValued) return {};
-    std::string text;
-    for (const std::string& name : names) text += (text.empty() ? ", where " : " and ") + name;
-    return text;
-  }
-
-  std::string describe(const Origin& origin, Size size) const {
-    const Place place = origin.place;
-    const Node& node = *place.node;
-    const std::string source = quoted_source(place);
-    if (!origin.inputs.empty() && origin.inputs.front().listed() > 0) {
-      std::string product;
-      for (const Size factor : merged_axes(origin.inputs.front(), size)) {
-        product += (product.empty() ? "" : " x ") + factor.to_string();
-      }
-      const bool flattens = is_among(called_name(node), "flatten view reshape ravel") ||
-                            (origin.layers.size() == 1 &&
-                             origin.layers[0].output.listed() < origin.layers[0].input.listed());
-      if (!product.empty() && flattens) {
-        return fmt::format("{} = {}, flattened on {}", size, product, where(place));
-      }
-      return fmt::format("{} comes from {}, which was given {}", size, cited(place),
-                         listed(origin.inputs));
-    }
-    const NodePath path = path_to(place);
-    const std::string name = name_given(*place.file, path);
-    if (node.kind == NodeKind::Int) {
-      if (!name.empty() && !is_among(name, "size shape")) {
-        return fmt::format("{} is {}, set on {}", size, name, where(place));
-      }
-      return fmt::format("{} was chosen on {}, in {}", size, where(place),
-                         quoted_source({place.file, context_of(path)}));
-    }
-    if (node.kind == NodeKind::Binary) {
-      return fmt::format("{} is {}{} on {}{}", size, name.empty() ? "" : name + " = ", source,
-                         where(place), values_in(place));
-    }
-    if (const Node* items = loop_source(place)) {
-      return fmt::format("{} comes from an item of {}, in the loop on {}", size,
-                         quoted_source({place.file, items}), where(place));
-    }
-    return fmt::format("{} comes from {}", size, cited(place));
-  }
-
-  /// What a loop runs over, if `place` is its target.
-  static const Node* loop_source(Place place) {
-    const Node& statement = *statement_of(place).node;
-    const bool is_target =
-        statement.kind == NodeKind::For && contains(statement[0].span, place.node->span);
-    return is_target ? &statement[1] : nullptr;
-  }
-
   void note_size(Size size) {
     const Origin* origin = provenance_.origin_of(size);
     const std::string attribute = attribute_with(size);
     if (!attribute.empty()) {
       const Place built = layer_->built_at;
-      add(built,
-          fmt::format("{} is {} of {}, built on {}", size, attribute, layer_name_, where(built)));
+      list_.add(built, fmt::format("{} is {} of {}, built on {}", size, attribute, layer_name_,
+                                   list_.where(built)));
       if (origin != nullptr && is_within(origin->place, built)) return;
     }
     if (origin == nullptr) return;
@@ -219,14 +99,14 @@ class Tracer {
     const NodeKind kind = origin->place.node->kind;
     if (is_in_sight && (kind == NodeKind::Int || kind == NodeKind::Variable)) return;
     if (attribute.empty() && note_resizes(size)) return;
-    std::string message = describe(*origin, size);
+    std::string message = describe_origin(list_, *origin, size);
     if (!attribute.empty()) {
-      later_.emplace_back(origin->place, std::move(message));
+      list_.postponed.emplace_back(origin->place, std::move(message));
     } else if (!merge_with_last(message, origin->place)) {
-      add(origin->place, std::move(message));
+      list_.add(origin->place, std::move(message));
     }
     if (const Node* items = loop_source(origin->place))
-      note_assignment({origin->place.file, items});
+      note_assignment(list_, {origin->place.file, items});
     origin->inputs.empty() ? note_argument_behind(origin->place) : note_step_behind(*origin, size);
   }
 
@@ -240,8 +120,9 @@ class Tracer {
       const Place argument = argument_for({expression.file, &node}, call);
       if (argument.node == nullptr || last_assignment({expression.file, &node}).node != nullptr)
         return;
-      later_.emplace(later_.begin(), call,
-                     fmt::format("{} is passed in by {}", node.name.text(), cited(call)));
+      list_.postponed.emplace(
+          list_.postponed.begin(), call,
+          fmt::format("{} is passed in by {}", node.name.text(), list_.cited(call)));
     });
   }
 
@@ -251,12 +132,12 @@ class Tracer {
     for (const auto& [one, both] :
          {Forms(" was chosen ", " were chosen "), Forms(" comes from ", " come from ")}) {
       const std::size_t at = message.find(one);
-      if (notes_.empty() || at == message.npos) continue;
-      std::string& last = notes_.back().message;
+      if (list_.notes.empty() || at == message.npos) continue;
+      std::string& last = list_.notes.back().message;
       if (!last.ends_with(message.substr(at))) continue;
       last.replace(last.find(one), one.size(),
                    fmt::format(" and {}{}", message.substr(0, at), both));
-      noted_.push_back(place);
+      list_.noted.push_back(place);
       return true;
     }
     return false;
@@ -265,8 +146,8 @@ class Tracer {
   /// For an axis that several steps have scaled and cropped. The note stands at the likeliest.
   bool note_resizes(Size size) {
     const auto operand = std::ranges::find_if(
-        tensors_, [&](const TensorUse& use) { return holds(use.tensor->shape, size); });
-    if (operand == tensors_.end()) return false;
+        list_.tensors, [&](const TensorUse& use) { return holds(use.tensor->shape, size); });
+    if (operand == list_.tensors.end()) return false;
     const Shape& shape = operand->tensor->shape;
     const std::vector<Resize> all = provenance_.resizes_of(shape, axis_holding(shape, size));
     // The width of a layer's output does not depend on that of its input.
@@ -280,12 +161,13 @@ class Tracer {
     for (const Resize& step : steps) {
       const Place site = site_of(step);
       const std::string_view name = called_name(*site.node);
-      text += fmt::format(" -> {} ({}, {})", step.after,
-                          name.empty() ? quoted_source(site) : std::string(name), where(site));
+      text +=
+          fmt::format(" -> {} ({}, {})", step.after,
+                      name.empty() ? quoted_source(site) : std::string(name), list_.where(site));
     }
     const auto uneven = std::ranges::find_if(steps, &Resize::is_uneven);
-    add(site_of(uneven != steps.end() ? *uneven : steps.back()),
-        fmt::format("{} came about as {}", size, text));
+    list_.add(site_of(uneven != steps.end() ? *uneven : steps.back()),
+              fmt::format("{} came about as {}", size, text));
     return true;
   }
 
@@ -297,8 +179,8 @@ class Tracer {
   void note_step_behind(const Origin& origin, Size size) {
     const auto note_layer = [&](const Shape& shape, Place built) {
       if (built.node == nullptr) return;
-      add(built, fmt::format("{} is the output of {}, built on {}", shape, quoted_source(built),
-                             where(built)));
+      list_.add(built, fmt::format("{} is the output of {}, built on {}", shape,
+                                   quoted_source(built), list_.where(built)));
     };
     if (!origin.layers.empty())
       return note_layer(origin.layers.back().output, origin.layers.back().built_at);
@@ -306,7 +188,7 @@ class Tracer {
     const Shape& input = origin.inputs.front();
     const Sizes merged = merged_axes(input, size);
     if (!merged.empty() && !merged.back().identical(input[-1])) return;
-    for (const TensorUse& operand : tensors_) {
+    for (const TensorUse& operand : list_.tensors) {
       const Lineage& lineage = provenance_.lineage_of(operand.tensor);
       const auto step = std::ranges::find_if(
           lineage, [&](const auto& each) { return each->place.node == origin.place.node; });
@@ -315,234 +197,13 @@ class Tracer {
           !holds(operand.tensor->shape, size))
         continue;
       if (fed->name == "Sequential") return;
-      if (fed->built_at.node != nullptr && !keeps_shape(*fed))
+      if (fed->built_at.node != nullptr && !fed->keeps_shape())
         return note_layer(fed->shape, fed->built_at);
-      if (!keeps_shape(*fed) && !fed->inputs.empty())
-        later_.emplace_back(fed->place,
-                            fmt::format("that {} comes from {}", input, cited(fed->place)));
+      if (!fed->keeps_shape() && !fed->inputs.empty())
+        list_.postponed.emplace_back(
+            fed->place, fmt::format("that {} comes from {}", input, list_.cited(fed->place)));
       return;
     }
-  }
-
-  static bool is_within(Place inner, Place outer) {
-    return inner.file == outer.file && contains(outer.node->span, inner.node->span);
-  }
-
-  bool is_noted(Place place) const {
-    return is_within(place, failure_.place) || std::ranges::any_of(noted_, [&](Place noted) {
-             return is_within(noted, place) || is_within(place, noted);
-           });
-  }
-
-  /// The size of the clash that an operand has, if any.
-  std::optional<Size> clashing_size(const TensorUse& operand) const {
-    if (!failure_.clash) return std::nullopt;
-    for (const Size size : {failure_.clash->first, failure_.clash->second}) {
-      if (holds(operand.tensor->shape, size)) return size;
-    }
-    return std::nullopt;
-  }
-
-  /// The steps behind an operand, less what the failing expression does to it in plain sight.
-  std::span<const Lineage::value_type> past_of(const TensorUse& operand) const {
-    const Lineage& lineage = provenance_.lineage_of(operand.tensor);
-    const auto is_outside = [&](const auto& step) {
-      return !is_within(step->place, failure_.place);
-    };
-    return {std::ranges::find_if(lineage, is_outside), lineage.end()};
-  }
-
-  void note_dtype(const TensorUse& operand) {
-    const DType dtype = operand.tensor->dtype;
-    const auto past = past_of(operand);
-
-    const bool blames_others =
-        failure_.code == "invalid-index" || mentions("mask") || mentions("target");
-    if (blames_others && tensors_.size() > 1 && operand.node == tensors_.front().node) return;
-    if (past.empty() || past.front()->dtype != dtype || !mentions(name_of(dtype))) {
-      return;
-    }
-    if (!is_noted(past.front()->place)) {
-      const bool is_direct = past.size() == provenance_.lineage_of(operand.tensor).size();
-      add(past.front()->place,
-          fmt::format("{} is {}, {} {}", quoted_source(here(operand.node)), dtype,
-                      is_direct ? "from" : "like", cited(past.front()->place)));
-    }
-    const auto chosen = std::ranges::find_if(
-        past, [&](const auto& step) { return step->dtype == dtype && !step->inherits_dtype; });
-    if (chosen == past.end()) return;
-    later_.emplace_back((*chosen)->place,
-                        fmt::format("that {} goes back to {}", dtype, cited((*chosen)->place)));
-  }
-
-  void note_shape(const TensorUse& operand) {
-    const std::optional<Size> size = clashing_size(operand);
-    const auto past = past_of(operand);
-    const auto is_relevant = [&](const auto& step) { return !size || holds(step->shape, *size); };
-    const auto made = std::ranges::find_if(past, is_relevant);
-    if (made == past.end() || is_noted((*made)->place)) note_assignment(here(operand.node));
-    if (made == past.end()) return;
-    const Derivation& last = **made;
-    const std::string text = quoted_source(here(operand.node));
-    const bool is_direct = *made == provenance_.lineage_of(operand.tensor).front() &&
-                           is_same_shape(last.shape, operand.tensor->shape);
-    // Of data that goes through a layer or a formula, the size notes have said all there is.
-    const bool is_raw_data = last.inputs.empty() && operand.node->kind == NodeKind::Call;
-    if (!is_direct && (is_raw_data || operand.tensor->shape.rank().is(0))) return;
-    if (!is_noted(last.place)) {
-      add(last.place, is_direct ? fmt::format("{} comes from {}", text, cited(last.place))
-                                : fmt::format("{} is computed from {}, which gave {}", text,
-                                              cited(last.place), last.shape));
-    }
-    // The steps in between only carry the shape along.
-    const auto shaped = std::find_if(made, past.end(), [&](const auto& step) {
-      return size ? is_relevant(step) && !keeps_in_place(*step, *size)
-                  : is_same_shape(step->shape, last.shape) && !keeps_shape(*step);
-    });
-    const auto returned = std::find_if(made, shaped, [&](const auto& step) {
-      return is_same_shape(step->shape, last.shape) &&
-             value_of_statement(*statement_of(step->place).node) == step->place.node &&
-             statement_of(step->place).node->kind == NodeKind::Return;
-    });
-    if (returned != shaped) {
-      later_.emplace_back((*returned)->place, fmt::format("{} goes back to the result {}", text,
-                                                          cited((*returned)->place)));
-    }
-    if (shaped == past.end()) return;
-    const Derivation& step = **shaped;
-    if (step.inputs.empty() && !is_same_shape(step.shape, last.shape)) return;
-    later_.emplace_back(step.place, step.inputs.empty()
-                                        ? fmt::format("{} goes back to {}, which gave {}", text,
-                                                      cited(step.place), step.shape)
-                                        : fmt::format("{} made {} out of {}", cited(step.place),
-                                                      step.shape, listed(step.inputs)));
-  }
-
-  /// For a variable that no op is known to have made.
-  void note_assignment(Place variable) {
-    Place assignment = last_assignment(variable);
-    if (assignment.node == nullptr && !failure_.called_from.empty() &&
-        is_within(variable, failure_.place)) {
-      const Place argument = argument_for(variable, failure_.called_from.back());
-      if (argument.node != nullptr) assignment = last_assignment(argument);
-      if (assignment.node != nullptr && assignment.node->kind != NodeKind::For) return;
-    }
-    if (assignment.node == nullptr) return;
-    if (assignment.node->kind == NodeKind::For)
-      note_later_definition({assignment.file, assignment.node->children[1]});
-    if (is_noted(assignment.node->kind == NodeKind::For
-                     ? Place{assignment.file, assignment.node->children[0]}
-                     : assignment))
-      return;
-    const Node& statement = *assignment.node;
-    const Place value{assignment.file, value_of_statement(statement)};
-    const bool is_loop = statement.kind == NodeKind::For;
-    if (!is_loop && statement[1].kind != NodeKind::Variable) return;
-    if (value.node->kind == NodeKind::List && value.node->children.empty())
-      return note_appends(variable);
-    add(is_loop ? value : assignment,
-        fmt::format("{} {} {}", variable.node->name.text(),
-                    is_loop ? "comes from the loop over" : "is set to", cited(value)));
-  }
-
-  void note_later_definition(Place variable) {
-    const Place value = definition_of(variable);
-    if (value.node == variable.node) return;
-    later_.emplace_back(value,
-                        fmt::format("{} is set to {}", variable.node->name.text(), cited(value)));
-  }
-
-  /// A list that starts empty gets its items where it is appended to, usually in a loop.
-  void note_appends(Place list) {
-    for (const Place& call : provenance_.calls()) {
-      const Node& callee = (*call.node)[0];
-      if (called_name(*call.node) != "append" || callee.kind != NodeKind::Attribute ||
-          call.file != list.file || callee[0].name != list.node->name ||
-          function_of(call) != function_of(list)) {
-        continue;
-      }
-      Place site = call;
-      for (const Node* outer : path_to(call)) {
-        if (outer->kind == NodeKind::For) site.node = outer->children[1];
-      }
-      return add(site,
-                 fmt::format("{} is filled {} {}", list.node->name.text(),
-                             site.node == call.node ? "by" : "in the loop over", cited(site)));
-    }
-  }
-
-  /// The functions that the library calls back, and what wrapped them.
-  void note_functions() {
-    const Node& call = *failure_.place.node;
-    const std::vector<FunctionUse> functions = functions_behind(failure_, provenance_);
-    if (!functions.empty() && provenance_.function_at(&call[0]) == nullptr)
-      note_assignment(here(&call[0]));
-    for (const auto& [name, result] : functions) {
-      if (is_noted(result) || !(mentions("return") || mentions("branch"))) continue;
-      add(result, fmt::format("{} returns {}", quoted_source(name), cited(result)));
-      visit_nodes(*result.node, [&, file = result.file](const Node& node) {
-        note_later_definition({file, &node});
-      });
-    }
-    if (failure_.code != "traced-value") return;
-    std::vector<Place> places = failure_.called_from;
-    places.push_back(failure_.place);
-    for (const Place& place : places | std::views::reverse) {
-      for (const Node* outer : path_to(place)) {
-        if (outer->kind != NodeKind::FunctionDef || outer->children.size() < 2) continue;
-        return add({place.file, outer->children[1]},
-                   fmt::format("{} is traced by @{}", outer->code->name.text(),
-                               cited({place.file, outer->children[1]})));
-      }
-      if (place.node == failure_.place.node || place.node->kind != NodeKind::Call) continue;
-      const Place wrapper = definition_of({place.file, place.node->children[0]});
-      if (is_among(called_name(*wrapper.node), "jit vmap"))
-        return add(wrapper, "this is traced by " + cited(wrapper));
-    }
-  }
-
-  /// A size, a container or an object among the operands.
-  void note_other_operand(const Node& node, const Value& value) {
-    const Values* items = sequence_items(value);
-    if (items != nullptr && (node.kind == NodeKind::Tuple || node.kind == NodeKind::List)) {
-      for (std::size_t i = 0; items->size() == node.children.size() && i < items->size(); ++i) {
-        note_other_operand(node[i], (*items)[i]);
-      }
-    } else if (value.is(Value::Tag::Int)) {
-      const Origin* origin = provenance_.origin_of(value.size());
-      const auto has_it = [&](const TensorUse& use) {
-        return holds(use.tensor->shape, value.size());
-      };
-      if (origin == nullptr || is_noted(origin->place) || std::ranges::any_of(tensors_, has_it))
-        return;
-      if (!failure_.clash || is_among(failure_.code, "reshape-mismatch"))
-        add(origin->place, describe(*origin, value.size()));
-    } else if (tensor_of(value) == nullptr && provenance_.function_at(&node) == nullptr) {
-      const auto* object = value.as<Instance>();
-      // `self.head(x)` has `self` for an operand, which is not to blame.
-      const bool is_owner =
-          object != nullptr && !failure_.layers.empty() && &node == failure_.operands.front().node;
-      if (!is_owner) note_assignment(here(&node));
-    }
-  }
-
-  void note_operands() {
-    const auto clashes = [&](const TensorUse& use) { return clashing_size(use).has_value(); };
-    const bool has_culprit = std::ranges::any_of(tensors_, clashes);
-    std::size_t count = 0;
-    for (const TensorUse& operand : tensors_) {
-      // What is indexed has other sizes than the part of it that clashes.
-      const bool is_indexed =
-          failure_.place.node->kind != NodeKind::Call && &operand == &tensors_.front();
-      if ((has_culprit && !clashes(operand) && !is_indexed) || ++count > kMostOperandsTraced)
-        continue;
-      is_about_dtypes(failure_) ? note_dtype(operand) : note_shape(operand);
-    }
-    for (const Operand& operand : failure_.operands) {
-      if (operand.node != nullptr) note_other_operand(*operand.node, operand.value);
-    }
-    // A loader that cannot put a batch together fails at its bare name.
-    if (tensors_.empty()) note_assignment(failure_.place);
   }
 
   void note_passage(const Passage& passage, const std::string& name) {
@@ -550,7 +211,7 @@ class Tracer {
     if (passage.steps.empty() || text.empty()) return;
     if (passage.has_more_steps) text += " -> ...";
     for (const std::string& step : passage.steps) text += " -> " + step;
-    notes_.push_back({fmt::format("through {}: {}", name, text)});
+    list_.notes.push_back({fmt::format("through {}: {}", name, text)});
   }
 
   /// Inside a class of the user's, the line alone does not say which of its instances failed.
@@ -562,29 +223,27 @@ class Tracer {
     const std::string given = shapes_text(entry.call.inputs);
     const Place built = entry.call.layer.as<Instance>()->built_at;
     if (given.empty() || built.node == nullptr) return;
-    add(built, fmt::format("this is in {}, which was given {}; it is {}, built on {}", entry.path,
-                           given, quoted_source(built), where(built)));
+    list_.add(built, fmt::format("this is in {}, which was given {}; it is {}, built on {}",
+                                 entry.path, given, quoted_source(built), list_.where(built)));
     note_passage(open[open.size() - 2], open[open.size() - 2].entry.path);
   }
 
+  NoteList& list_;
   const Failure& failure_;
   const Provenance& provenance_;
   const Instance* layer_;
-  const std::vector<TensorUse> tensors_;
   std::string layer_name_;
   Values layer_inputs_;
   const Passage* container_ = nullptr;
   std::string container_name_;
-  std::vector<Note> notes_;
-  /// Notes that go a step further back than the others.
-  std::vector<std::pair<Place, std::string>> later_;
-  std::vector<Place> noted_;
 };
 
 }  // namespace
 
 std::vector<Note> trace_failure(const Failure& failure, const Provenance& provenance) {
-  return Tracer(failure, provenance).notes();
+  NoteList list(failure, provenance);
+  Tracer(list).trace();
+  return std::move(list.notes);
 }
 
 const Instance* failing_layer(const Failure& failure) {

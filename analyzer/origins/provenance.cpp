@@ -1,7 +1,6 @@
 #include "analyzer/origins/provenance.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "analyzer/inspection/operation_view.hpp"
 #include "interpreter/values/functions.hpp"
@@ -170,6 +169,11 @@ const Lineage& Provenance::lineage_of(const Tensor* tensor) const {
   return past != nullptr ? past->lineage : kNone;
 }
 
+bool Derivation::keeps_shape() const {
+  return std::ranges::any_of(inputs,
+                             [&](const Shape& input) { return is_same_shape(input, shape); });
+}
+
 bool Resize::is_uneven() const { return !floor_mod(max(before, after), min(before, after)).is(0); }
 
 std::vector<Resize> Provenance::resizes_of(const Shape& shape, int axis) const {
@@ -179,7 +183,8 @@ std::vector<Resize> Provenance::resizes_of(const Shape& shape, int axis) const {
     const Origin* origin = origin_of(size);
     if (origin == nullptr || origin->inputs.empty() || !has_axis(origin->inputs.front())) break;
     const Size before = origin->inputs.front()[axis];
-    for (const Transit& layer : origin->layers | std::views::reverse) {
+    for (std::size_t i = origin->layers.size(); i-- > 0;) {
+      const Transit& layer = origin->layers[i];
       if (!has_axis(layer.input) || !has_axis(layer.output)) break;
       if (equal(layer.input[axis], layer.output[axis]) == Truth::Yes) continue;
       steps.push_back({layer.place, layer.built_at, layer.input[axis], layer.output[axis]});

@@ -59,6 +59,9 @@ struct Derivation {
   const Node* axis = nullptr;
   /// The operation that gave its first tensor operand, while that is still remembered.
   std::weak_ptr<const Derivation> source;
+
+  /// Whether one of its inputs had the shape of its result.
+  bool keeps_shape() const;
 };
 
 /// The operations behind a tensor, nearest first.
