@@ -264,6 +264,8 @@ constexpr NativeFunction kIntrinsics[] = {
     {"join", [](In&, Arguments& given) { return join(given[0], given[1]); }},
     {"forget", [](In& in, Arguments& given) { return forget(in, given[0]), Value::none(); }},
     {"is_dynamic", [](In& in, Arguments&) { return Value::boolean(in.is_dynamic()); }},
+    {"draws_samples",
+     [](In& in, Arguments&) { return Value::boolean(in.environment.draws_samples); }},
     {"library_of", library_of},
     {"is_shape", is_shape},
     {"as_shape", as_shape},
