@@ -1,7 +1,6 @@
 find_package(doctest REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/fuzz/")
 add_executable(tsensor_tests ${sources})
 add_dependencies(tsensor_tests tsensor tsensor_generated)
 target_link_libraries(tsensor_tests PRIVATE tsensor_cli doctest::doctest util)
@@ -10,6 +9,7 @@ target_compile_definitions(tsensor_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSER
 target_compile_options(tsensor_tests PRIVATE -O0)
 set_source_files_properties(support/locations.cpp PROPERTIES COMPILE_DEFINITIONS
     "TSENSOR_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TSENSOR_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
+set_source_files_properties(fuzz/entry.cpp PROPERTIES COMPILE_DEFINITIONS TSENSOR_FUZZ_TARGET=source)
 
 set(suites scripts conformance properties docs cli)
 foreach(suite IN LISTS suites)

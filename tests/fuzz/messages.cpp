@@ -1,0 +1,24 @@
+// A session with the language server, one message a line.
+#include "cli/lsp/server.hpp"
+#include "cli/strings.hpp"
+#include "tests/fuzz/targets.hpp"
+
+namespace tsensor::fuzz {
+
+bool messages(std::string_view input) {
+  Workspace workspace({.is_isolated = true});
+  bool was_refused = false;
+  LanguageServer server(workspace, [&](const Json& reply) {
+    dump(reply);
+    was_refused = was_refused || reply.contains("error");
+  });
+  server.handle(R"({"id": 0, "method": "initialize", "params": {}})");
+  for (const std::string_view line : split(input, '\n')) {
+    if (server.exit_status()) break;
+    if (!line.empty()) server.handle(line);
+    while (server.has_stale_document()) server.refresh_next();
+  }
+  return !was_refused;
+}
+
+}  // namespace tsensor::fuzz

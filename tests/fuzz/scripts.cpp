@@ -1,0 +1,34 @@
+// What the targets that evaluate a script share.
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#include "cli/project/sources.hpp"
+#include "tests/fuzz/targets.hpp"
+
+namespace tsensor::fuzz {
+
+Report check_script(std::string text, Mode mode) {
+  const SharedSource file = parse_source("input.tx", std::move(text));
+  CheckOptions options{.mode = mode};
+  options.evaluator.memory_limit = std::size_t{64} << 20U;
+  options.evaluator.time_limit = std::chrono::seconds(2);
+  Report report = check(file, options);
+  for (const Diagnostic& diagnostic : report.diagnostics) {
+    const Span span = diagnostic.location.span;
+    if (span.begin > span.end || span.end > file->text().size())
+      throw std::logic_error("a diagnostic lies outside the script: " + diagnostic.message);
+  }
+  return report;
+}
+
+std::string string_literal(std::string_view bytes) {
+  std::string literal = "'";
+  for (const char byte : bytes) {
+    const bool is_plain = byte >= ' ' && byte <= '~' && byte != '\'' && byte != '\\';
+    literal += is_plain ? std::string(1, byte) : fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+  }
+  return literal + "'";
+}
+
+}  // namespace tsensor::fuzz
