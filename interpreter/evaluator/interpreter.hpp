@@ -212,6 +212,7 @@ class Interpreter {
   std::unordered_map<const Code*, std::int64_t> wasted_steps;
   std::optional<std::chrono::steady_clock::time_point> deadline;
   std::int64_t work_until_weighing = 0;
+  std::size_t tensor_bytes_at_weighing = 0;
   std::int64_t uncertainties = 0;
   std::int64_t dropped_paths = 0;
   std::int64_t failures = 0;

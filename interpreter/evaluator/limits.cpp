@@ -35,7 +35,12 @@ void check_stack(const Interpreter& in) {
 
 void check_memory(Interpreter& in, std::int64_t work) {
   in.work_until_weighing -= work;
-  if (in.work_until_weighing > 0) return;
+  // A few cycles can hold large tensors, so growth in those is a reason to look too.
+  const std::size_t slack = std::min(in.environment.memory_limit / 4, std::size_t{32} << 20U);
+  const bool has_grown = Storage::bytes_in_use() > in.tensor_bytes_at_weighing / 2 * 3 + slack;
+  if (in.work_until_weighing > 0 && !has_grown) return;
+  in.heap.free_cycles();
+  in.tensor_bytes_at_weighing = Storage::bytes_in_use();
   const Heap::Weight weight = in.heap.weigh();
   // Weighing visits every object, so a larger heap is weighed less often.
   constexpr std::int64_t kLeastInterval = 1 << 16;

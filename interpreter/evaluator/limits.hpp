@@ -20,7 +20,7 @@ inline constexpr std::int64_t kIntegerBits = std::int64_t{1} << 24U;
 
 /// For C++ that recurses through a program's values without calling a function in source.
 void check_stack(const Interpreter& in);
-/// Counts `work` steps or new elements, and weighs the heap now and then.
+/// Counts `work` steps or new elements, and now and then frees cycles and weighs the heap.
 void check_memory(Interpreter& in, std::int64_t work);
 /// For a `while` statement that has taken `steps` so far.
 void check_endless_loop(const Interpreter& in, const Node& loop, std::int64_t steps);

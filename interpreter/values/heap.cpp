@@ -16,23 +16,6 @@ void keep_if_same(T& mine, T theirs) {
   if (mine != theirs) mine = T::Unknown;
 }
 
-std::size_t bytes_of(const Object& object) {
-  constexpr std::size_t kHeader = 96;
-  constexpr std::size_t kLargeHeader = 320;
-  switch (object.kind()) {
-    case ObjectKind::Str:
-      return kHeader + static_cast<const Str&>(object).text.capacity();
-    case ObjectKind::Tuple:
-      return kHeader + static_cast<const Tuple&>(object).items.size() * sizeof(Value);
-    case ObjectKind::List:
-      return kHeader + static_cast<const List&>(object).items.size() * sizeof(Value);
-    case ObjectKind::Dict:
-      return kHeader + static_cast<const Dict&>(object).entries().size() * 3 * sizeof(Value);
-    default:
-      return kLargeHeader;
-  }
-}
-
 }  // namespace
 
 Object::Object(ObjectKind kind) : kind_(kind) {
@@ -79,24 +62,12 @@ void Object::join_state(const Object& /*other*/, Joiner& /*joiner*/) {}
 Heap::Heap(Environment& environment)
     : environment_(environment), outer_(std::exchange(current_heap, this)) {}
 
-Heap::Weight Heap::weigh() const {
-  Weight weight;
-  for (const Object* object = newest_; object != nullptr; object = object->older_) {
-    ++weight.objects;
-    weight.bytes += bytes_of(*object);
-  }
-  return weight;
-}
-
 Heap::~Heap() {
-  // What is left are cycles. Pinning them all first lets each be destroyed in any order.
+  // What is left are cycles.
   std::vector<Object*> objects;
-  for (Object* object = newest_; object != nullptr; object = object->older_) {
-    object->references_ = UINT32_MAX / 2;
+  for (Object* object = newest_; object != nullptr; object = object->older_)
     objects.push_back(object);
-  }
-  for (Object* object : objects) object->~Object();
-  for (Object* object : objects) ::operator delete(object);
+  free_together(objects);
   current_heap = outer_;
 }
 

@@ -37,6 +37,8 @@ class Heap {
     std::size_t bytes = 0;
   };
   Weight weigh() const;
+  /// Frees the objects that only keep each other alive.
+  void free_cycles();
 
   /// While this lives, work is done as if before every branch: all paths see what it makes.
   class OutsideBranches {
@@ -59,6 +61,8 @@ class Heap {
   friend class World;
 
   void worlds_changed();
+  /// Destroys objects that may refer to each other, in any order.
+  static void free_together(const std::vector<Object*>& objects);
 
   Environment& environment_;
   Heap* outer_;

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "cli/project/files.hpp"
@@ -21,7 +22,9 @@ for tensor in load_file({0}).values():
   write_atomically(path, input);
   const Report report = check_script(fmt::format(kScript, string_literal(path)), Mode::Static);
   std::filesystem::remove(path);
-  return std::ranges::any_of(report.variables, [](const Variable& variable) { return variable.tensor.dtype.has_value(); });
+  return std::ranges::any_of(report.variables, [](const Variable& variable) {
+    return variable.tensor.dtype != DType::Unknown;
+  });
 }
 
 }  // namespace tsensor::fuzz
