@@ -270,6 +270,10 @@ Value binary_in_place(Interpreter& in, Operator op, const Value& target, const V
   if (tensor->library == Library::NumPy && equal(tensor->shape.rank(), 0) != Truth::No &&
       target.as<TensorObject>()->attributes.find(TSENSOR_NAME("_is_array")) == nullptr) {
     const Tensor* promoted = tensor_of(result);
+    // An array without axes, which this might be, refuses a result of another shape or kind.
+    if (promoted != nullptr && !tensor->has_data() &&
+        (promoted->dtype != tensor->dtype || promoted->shape.listed() != tensor->shape.listed()))
+      mark_undecided(in);
     if (!tensor->shape.is_open()) return result;
     forget(in, target);
     if (promoted == nullptr || promoted->dtype == tensor->dtype) return result;
