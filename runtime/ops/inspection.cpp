@@ -20,8 +20,6 @@ Size axis_position(Call& call, const Tensor& x, std::int64_t axis) {
   return is_scalar_shape(shape) ? Size(0) : shape.rank() + axis;
 }
 
-Truth is_spelled(Call& /*call*/, Size size) { return truth_of(size.is_spelled()); }
-
 Tensor loosen_strides(Call& /*call*/, const Tensor& x) {
   Tensor loose = x;
   loose.exact_strides = false;
@@ -72,8 +70,6 @@ constexpr Op kOps[] = {
     declare<element_count>("element_count", "element_count(x): the product of the sizes."),
     declare<axis_position>("axis_position",
                            "axis_position(x, axis): the axis counted from 0, if x has it."),
-    declare<is_spelled>("is_spelled",
-                        "is_spelled(size): whether it is made of numbers and declared sizes."),
     declare<loosen_strides>("loosen_strides",
                             "loosen_strides(x): x, where the library may choose other strides."),
     declare<ordered_like>("ordered_like",
