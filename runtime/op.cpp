@@ -1,5 +1,6 @@
 #include "runtime/op.hpp"
 
+#include <cmath>
 #include <unordered_map>
 
 namespace tsensor {
@@ -75,6 +76,9 @@ void read(Call& call, const Datum& datum, Size& out) {
     out = datum.integer.resolved();
     return;
   }
+  if (datum.is(Kind::Float) && datum.number.real() == std::floor(datum.number.real()))
+    call.fail(Fault::InvalidType, "expected an integer, not the float {:.1f}; // divides integers",
+              datum.number.real());
   if (!datum.is(Kind::Tensor)) refuse(call, "an integer", datum);
   const Tensor& tensor = single_element(call, datum, "an integer");
   require_integers(call, tensor);

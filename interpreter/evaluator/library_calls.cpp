@@ -103,7 +103,7 @@ bool convert(Interpreter& in, Value& value, Name annotation, bool is_optional, c
     }
     return true;
   }
-  if (annotation == TSENSOR_NAME("Tensors")) {
+  if (annotation == TSENSOR_NAME("Tensors") || annotation == TSENSOR_NAME("Parts")) {
     // What only may be a tensor has no known rank.
     if (const Tensor* tensor = tensor_of(value); tensor != nullptr && !tensor->shape.is_open() &&
                                                  frame.module->name == "torch" &&
@@ -111,7 +111,10 @@ bool convert(Interpreter& in, Value& value, Name annotation, bool is_optional, c
       throw_failure(in, {Fault::InvalidType, "expected a list or tuple of tensors, not one tensor"},
                     Library::Torch);
     const Ref<List> items = collect(in, value);
-    if (items->is_open()) return false;
+    if (items->is_open()) {
+      value = items;
+      return annotation == TSENSOR_NAME("Parts") && tensor_of(items->any_element()) != nullptr;
+    }
     const Library owner = frame.module->library.value_or(library_among(items->items));
     for (Value& item : items->items) item = to_tensor(in, item, owner, false);
     value = items;
@@ -191,7 +194,20 @@ bool takes_tensors(const Code& code) {
   if (first == code.parameters.end() || first->annotation == nullptr) return false;
   const Name annotation = first->annotation->name;
   return annotation == TSENSOR_NAME("Tensor") || annotation == TSENSOR_NAME("Operand") ||
-         annotation == TSENSOR_NAME("Tensors");
+         annotation == TSENSOR_NAME("Tensors") || annotation == TSENSOR_NAME("Parts");
+}
+
+/// Most of NumPy's functions hand a PyTorch tensor's work to its methods, or let it wrap the
+/// result.
+bool may_give_torch_tensor(const Function& function, const Arguments& arguments) {
+  constexpr std::string_view kConverting[] = {"array",     "asarray",     "ascontiguousarray",
+                                              "copy",      "from_dlpack", "full_like",
+                                              "ones_like", "zeros_like"};
+  return function.module().name == "numpy" &&
+         std::ranges::count(kConverting, function.code.name.text()) == 0 &&
+         std::ranges::any_of(arguments.positional, [](const Value& argument) {
+           return tensor_of(argument) != nullptr && tensor_of(argument)->library == Library::Torch;
+         });
 }
 
 }  // namespace
@@ -228,6 +244,8 @@ Value call_model(Interpreter& in, Function& function, Arguments arguments) {
   const bool follows_layout = !in.activation->is_model && !arguments.positional.empty() &&
                               arguments.keywords.empty() && is_permuted(arguments.positional[0]);
   const Value permuted = follows_layout ? arguments.positional[0] : Value();
+  const bool is_library_open =
+      !in.activation->is_model && may_give_torch_tensor(function, arguments);
   const Ref<Frame> frame = make<Frame>(function.code, function.parent, function.parent->module);
   const std::optional<std::string> problem = bind_arguments(*frame, function, arguments);
   if (problem)
@@ -246,6 +264,7 @@ Value call_model(Interpreter& in, Function& function, Arguments arguments) {
     if (in.site != nullptr) in.site->is_operation = true;
     mark_undecided(in);
   }
+  if (is_library_open && tensor_of(result) != nullptr) result = Value::unknown();
   if (function.works_in_place && !arguments.positional.empty()) {
     write_into(in, arguments.positional[0], result);
     return arguments.positional[0];

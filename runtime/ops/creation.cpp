@@ -82,7 +82,7 @@ void count_up(Call& call, DType dtype, T start, T step, Tensor& out) {
   if (dtype != out.dtype && !call.allocate(wide, {})) return forget_data(out);
   T* values = wide.data<T>();
   for (std::int64_t i = 0; i < out.shape[0].number(); ++i)
-    values[i] = start + static_cast<T>(i) * step;
+    values[i] = i == 0 ? start : start + static_cast<T>(i) * step;
   if (dtype != out.dtype) copy_elements(wide, out);
 }
 

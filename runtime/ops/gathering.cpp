@@ -127,8 +127,10 @@ Tensor take_along_axis(Call& call, const Tensor& x, const Tensor& indices, std::
   require_indices(call, indices);
   Shape shape = x.shape;
   Shape picked = indices.shape;
-  if (!match_ranks(call, shape, picked, "indices"))
+  if (!match_ranks(call, shape, picked, "indices") && axis >= 0)
     return call.shaped(Shape::unknown(), x.dtype, {&x, &indices});
+  // The ranks agree, so the axes line up from the end even where the ranks are unknown.
+  call.axis(picked, axis);
   shape = call.require_min_rank(shape, 1, "the tensor");
   const int position = call.axis(shape, axis).value_or(0);
   Shape others = shape;

@@ -293,8 +293,9 @@ const OpFamily kFamily(kOps);
 Tensor permute(Call& call, const Tensor& x, const Integers& axes) {
   const auto rank = static_cast<int>(axes.size());
   if (x.shape.is_open() ? x.shape.listed() > rank : x.shape.listed() != rank)
-    call.fail(Fault::RankMismatch, "the order {} names {} axes, but {} has {}", Shape::of(axes),
-              rank, x.shape, x.shape.is_open() ? "more" : std::to_string(x.shape.listed()));
+    call.fail(Fault::RankMismatch, "the order {} names {} {}, but {} has {}", Shape::of(axes), rank,
+              rank == 1 ? "axis" : "axes", x.shape,
+              x.shape.is_open() ? "more" : std::to_string(x.shape.listed()));
   Shape shape = call.require_rank(x.shape, rank, "the tensor to permute");
   return reordered(x, shape, positions_of(call, shape, axes).value_or(Integers()));
 }
