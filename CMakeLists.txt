@@ -12,9 +12,10 @@ endif()
 
 option(TSENSOR_WERROR "Treat compiler warnings as errors" OFF)
 option(TSENSOR_BUILD_TESTS "Build the tests" ON)
+set(TSENSOR_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 option(TSENSOR_FUZZ "Build the libFuzzer targets, and instrument everything for them" OFF)
 if(TSENSOR_FUZZ)
-  string(APPEND CMAKE_CXX_FLAGS " -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all")
+  set(TSENSOR_SANITIZE fuzzer-no-link,address,undefined)
 endif()
 
 include(cmake/Compiler.cmake)

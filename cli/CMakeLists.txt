@@ -1,4 +1,4 @@
-tsensor_layer(tsensor_cli EXCLUDE "/(main|fmt_library)\\.cpp$")
+tsensor_layer(tsensor_cli EXCLUDE "/(main|fmt_library)\\.cpp$" HEADERS analyzer/driver.hpp)
 target_link_libraries(tsensor_cli PUBLIC tsensor_analyzer nlohmann_json::nlohmann_json
                       PRIVATE PkgConfig::LibEdit Threads::Threads)
 set_source_files_properties(commands/command.cpp PROPERTIES

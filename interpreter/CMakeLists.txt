@@ -1,4 +1,4 @@
-tsensor_layer(tsensor_interpreter)
+tsensor_layer(tsensor_interpreter HEADERS interpreter/evaluator/control.hpp)
 target_link_libraries(tsensor_interpreter PUBLIC tsensor_runtime
                       PRIVATE PkgConfig::TreeSitter python_grammar)
 

@@ -1,4 +1,5 @@
-tsensor_layer(tsensor_runtime EXCLUDE "kernels/(vector_loops|vector_sort)\\.cpp$")
+tsensor_layer(tsensor_runtime EXCLUDE "kernels/(vector_loops|vector_sort)\\.cpp$"
+              HEADERS runtime/op.hpp)
 target_link_libraries(tsensor_runtime PRIVATE Eigen3::Eigen PUBLIC Threads::Threads)
 set_source_files_properties(kernels/elements.cpp ops/functions.cpp PROPERTIES
                             COMPILE_OPTIONS -fopenmp-simd)
