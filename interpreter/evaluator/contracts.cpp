@@ -11,6 +11,8 @@ namespace tsensor {
 struct ContractCache {
   std::unordered_map<const Node*, std::optional<Contract>> contracts;
   std::unordered_map<const Code*, bool> functions;
+  /// Annotations that were written as strings.
+  std::vector<std::unique_ptr<SourceFile>> quoted;
 };
 
 namespace {
@@ -20,10 +22,21 @@ ContractCache& cache_of(Interpreter& in) {
   return *in.contracts;
 }
 
+const Node* unquoted(Interpreter& in, const Node* annotation) {
+  if (annotation->kind != NodeKind::Text ||
+      annotation->text.find_first_of("'\"") == std::string_view::npos)
+    return annotation;
+  const SourceFile& parsed = *cache_of(in).quoted.emplace_back(
+      std::make_unique<SourceFile>("", std::string(annotation->text)));
+  const auto statements = parsed.top().body->children;
+  const bool is_expression = statements.size() == 1 && statements[0]->kind == NodeKind::Expression;
+  return is_expression ? statements[0]->children[0] : annotation;
+}
+
 const Contract* contract_at(Interpreter& in, const SourceFile* file, const Node* annotation) {
   if (annotation == nullptr) return nullptr;
   const auto [entry, is_new] = cache_of(in).contracts.try_emplace(annotation);
-  if (is_new) entry->second = read_contract({file, annotation});
+  if (is_new) entry->second = read_contract({file, unquoted(in, annotation)});
   return entry->second ? &*entry->second : nullptr;
 }
 
@@ -293,6 +306,23 @@ Value declared_value(Interpreter& in, Place annotation, SizeNames& names) {
   const Contract* contract = contract_at(in, annotation.file, annotation.node);
   if (contract == nullptr) return {};
   return Checker(in, names, "", true).check(*contract, Value::unknown());
+}
+
+Value declared_record(Interpreter& in, const Value& type) {
+  auto* owner = type.as<Class>();
+  if (owner == nullptr || owner->code == nullptr || owner->is_model) return {};
+  const Ref<Instance> record = make<Instance>(owner);
+  SizeNames names;
+  for (const Node* statement : owner->code->body->children) {
+    if (statement->kind != NodeKind::AnnAssign) continue;
+    const Value field = declared_value(in, {owner->code->file, &(*statement)[1]}, names);
+    if (field.is_bound()) record->set((*statement)[0].name, field);
+  }
+  if (record->attributes.entries().empty()) return {};
+  record->attributes.is_open = true;
+  // A named tuple's items are not followed.
+  if (owner->lookup(TSENSOR_NAME("_fields")) != nullptr) return {};
+  return record;
 }
 
 }  // namespace tsensor

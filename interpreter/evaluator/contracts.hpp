@@ -16,5 +16,7 @@ Value check_variable(Activation& act, const Node& statement, const Value& value)
 Value check_field(Interpreter& in, const Instance& instance, Name name, const Value& value);
 /// A value that stands for everything that the annotation allows; Unbound if it is no contract.
 Value declared_value(Interpreter& in, Place annotation, SizeNames& names);
+/// An instance of the class `type` whose fields are as declared; Unbound unless one has a contract.
+Value declared_record(Interpreter& in, const Value& type);
 
 }  // namespace tsensor

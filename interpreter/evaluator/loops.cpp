@@ -70,6 +70,21 @@ class Loop {
       widen(body, first_symbol, false);
   }
 
+  /// As `settle`, for a loop that has not run yet. Its second turn sees what the first one left,
+  /// which is where a state that does not fit the step shows.
+  void run_unknown_turns(Action<Flow> body) {
+    if (in_.settling_loops > 0 || in_.muted > 0 || act_.is_model) return settle(body);
+    int turns = 0;
+    settle([&] {
+      if (turns++ > 0) return body();
+      const Flow flow = turn(body);
+      if (flow != Flow::Next) return flow;
+      const Scoped trusted(in_.trusted_paths, in_.heap.other_paths() + 1);
+      widen(body, in_.symbols.serial(), false);
+      return flow;
+    });
+  }
+
   /// Ends the loop, whose last path ended with `flow`: runs `else`, and joins the breaks.
   Flow finish(Flow flow, const Node* otherwise) {
     act_.loop = outer_;
@@ -170,7 +185,7 @@ Flow for_each(Activation& act, Action<Value> iterable, const std::function<Flow(
     });
     if (flow != Flow::Next || step == Step::Done) break;
     if (step == Step::Unknown) {
-      loop.settle([&] { return turn(one_of(item)); });
+      loop.run_unknown_turns([&] { return turn(one_of(item)); });
       break;
     }
     runs_in_full = cursor.position < budget::kFullLoopTurns && is_part_of_model(item);

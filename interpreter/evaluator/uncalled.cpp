@@ -87,6 +87,10 @@ class Explorer {
       return declared;
     if (const auto library = read_tensor_type({code.file, annotation}))
       return tensor_value(Tensor::unknown(*library));
+    if (const Value* named = annotation->kind == NodeKind::Variable
+                                 ? in_.main->attributes.find(annotation->name)
+                                 : nullptr)
+      if (Value record = declared_record(in_, *named); record.is_bound()) return record;
     return Value::unknown();
   }
 
@@ -133,10 +137,13 @@ class Explorer {
     SizeNames names;
     for (std::size_t i = 1; i < parameters.size(); ++i) {
       if (initialise->defaults[i].is_bound()) continue;
+      const Value value = unknown_argument(initialise->code, parameters[i], names);
+      if (value.is_unknown())
+        in_.symbols.label(value.size(), std::string(parameters[i].name.text()));
       if (parameters[i].kind <= Parameter::Kind::Either) {
-        arguments.positional.push_back(unknown_argument(initialise->code, parameters[i], names));
+        arguments.positional.push_back(value);
       } else if (parameters[i].kind == Parameter::Kind::KeywordOnly) {
-        arguments.keywords.emplace_back(parameters[i].name, Value::unknown());
+        arguments.keywords.emplace_back(parameters[i].name, value);
       } else if (!initialise->module().is_model && parameters.size() <= 3 && i == 1) {
         // A constructor that only passes its arguments on has no defaults to speak of.
         arguments.more_positional = arguments.more_keywords = true;

@@ -140,6 +140,18 @@ void find_changed_objects(const Node* node, std::vector<const Node*>& found) {
   for (const Node* child : node->children) find_changed_objects(child, found);
 }
 
+/// The attributes of a layer's argument are its settings, which stay what they are.
+Value setting_of(Interpreter& in, const Value& owner, Name name) {
+  const Size identity = owner.size();
+  const std::string* label =
+      identity.kind() == Size::Kind::Symbol ? in.symbols.name_of(identity.payload()) : nullptr;
+  if (label == nullptr) return Value::unknown();
+  const std::string path = fmt::format(".{}", name.text());
+  const Size setting = facet(in, owner, path, Size::unknown_integer);
+  in.symbols.label(setting, *label + path);
+  return Value::unknown_as(setting);
+}
+
 bool has_tensor(const Arguments& arguments) {
   return std::any_of(arguments.positional.begin(), arguments.positional.end(),
                      [](const Value& value) { return tensor_of(value) != nullptr; });
@@ -198,7 +210,8 @@ Value as_tensor(Interpreter& in, const Value& unknown, Library library) {
 
 Value unknown_attribute(Interpreter& in, const Value& unknown, Name name) {
   if (unknown.is_failed()) return unknown;
-  if (name != TSENSOR_NAME("shape") && name != TSENSOR_NAME("ndim")) return Value::unknown();
+  if (name != TSENSOR_NAME("shape") && name != TSENSOR_NAME("ndim"))
+    return setting_of(in, unknown, name);
   const Value shape = shape_value(
       Shape(Sizes(), facet(in, unknown, std::string(kShapeFacet), Size::unknown)), Library::NumPy);
   return name == TSENSOR_NAME("shape") ? shape : length(in, shape);
@@ -229,10 +242,8 @@ Value unknown_method(Activation& act, const Value& unknown, Name name) {
   const bool is_torch_only = sole_library(act) == Library::Torch;
   const bool has_torch =
       (act.frame->module->imported_libraries & (1U << static_cast<unsigned>(Library::Torch))) != 0;
-  const bool is_tensor_method =
-      is_listed(kTorchMethods, name)
-          ? is_torch_only || (has_torch && name != "view" && name != "size")
-          : is_torch_only && is_listed(kSharedMethods, name);
+  const bool is_tensor_method = (has_torch && is_listed(kTorchMethods, name)) ||
+                                (is_torch_only && is_listed(kSharedMethods, name));
   const Value method =
       is_tensor_method ? tensor_attribute(act.in, as_tensor(act.in, unknown, Library::Torch), name)
                        : Value();
@@ -252,6 +263,9 @@ void forget_receiver(Interpreter& in, const Value& receiver, Name method) {
   if (receiver.is_unknown()) {
     if (may_reshape) in.facets.erase(facet_key(receiver, std::string(kShapeFacet)));
     in.facets.erase(facet_key(receiver, "bool"));
+    // '/' follows '.', so these are the settings.
+    in.facets.erase(in.facets.lower_bound(facet_key(receiver, ".")),
+                    in.facets.lower_bound(facet_key(receiver, "/")));
   } else if (auto* tensor = receiver.as<TensorObject>()) {
     forget(in, receiver);
     if (!may_reshape) return;

@@ -1,6 +1,7 @@
 // Comparing sizes, and learning from comparisons that are assumed.
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 #include "runtime/size.hpp"
 #include "runtime/symbolic/symbols.hpp"
@@ -82,12 +83,13 @@ Size reduced_difference(Size left, Size right) {
   return symbols.intern(divide_exactly(symbols.expand(left - right), {&common, 1}));
 }
 
-/// Solves `difference == 0` for a symbol, preferring an anonymous and a recent one.
+/// Solves `difference == 0` for a symbol, preferring a nameless and a recent one.
 bool bind_a_symbol(Size difference) {
   Symbols& symbols = Symbols::current();
   std::optional<std::pair<SymbolId, Size>> best;
-  const auto rank = [](SymbolId id) {
-    return std::pair(Symbols::class_of(id) != SymbolClass::Declared, id);
+  const auto rank = [&symbols](SymbolId id) {
+    return std::tuple(Symbols::class_of(id) != SymbolClass::Declared,
+                      symbols.name_of(id) == nullptr, id);
   };
   for (const Term& term : symbols.expand(difference)) {
     if (term.factors.size() != 1 || !is_variable(term.factors[0])) continue;

@@ -9,14 +9,15 @@
 namespace tsensor {
 namespace {
 
-bool has_spelling(Size size) {
+bool has_spelling(Size size, bool takes_labels) {
   const Symbols& symbols = Symbols::current();
   for (const Term& term : symbols.expand(size)) {
     for (const SymbolId factor : term.factors) {
       if (Symbols::class_of(factor) == SymbolClass::Declared) continue;
+      if (takes_labels && symbols.name_of(factor) != nullptr) continue;
       const Atom* atom = symbols.atom_of(size_of(factor));
-      if (atom == nullptr || atom->kind > Atom::Kind::Max || !has_spelling(atom->first) ||
-          !has_spelling(atom->second))
+      if (atom == nullptr || atom->kind > Atom::Kind::Max ||
+          !has_spelling(atom->first, takes_labels) || !has_spelling(atom->second, takes_labels))
         return false;
     }
   }
@@ -32,7 +33,7 @@ std::string spell_operand(Size size) {
 
 std::string spell_factor(SymbolId symbol, bool is_alone) {
   const Atom* atom = Symbols::current().atom_of(size_of(symbol));
-  if (atom == nullptr) return Symbols::current().name_of(symbol);
+  if (atom == nullptr) return *Symbols::current().name_of(symbol);
   if (atom->kind == Atom::Kind::Min || atom->kind == Atom::Kind::Max)
     return fmt::format("{}({}, {})", atom->kind == Atom::Kind::Min ? "min" : "max",
                        spell(atom->first), spell(atom->second));
@@ -72,8 +73,11 @@ std::string spell(Size size) {
 
 }  // namespace
 
-bool Size::is_spelled() const { return is_number() || has_spelling(resolved()); }
+bool Size::is_spelled() const { return is_number() || has_spelling(resolved(), false); }
 
-std::string Size::to_string() const { return is_spelled() ? spell(resolved()) : "?"; }
+std::string Size::to_string() const {
+  const Size size = resolved();
+  return size.is_number() || has_spelling(size, true) ? spell(size) : "?";
+}
 
 }  // namespace tsensor

@@ -67,6 +67,12 @@ Size Symbols::declare(std::string_view name) {
   return symbol(SymbolClass::Declared, static_cast<std::int64_t>(names_.size()) - 1);
 }
 
+const std::string* Symbols::name_of(SymbolId symbol) const {
+  if (class_of(symbol) == SymbolClass::Declared) return &names_[symbol >> 3];
+  const auto found = labels_.find(symbol);
+  return found != labels_.end() ? &found->second : nullptr;
+}
+
 Size Symbols::intern(const Atom& atom) {
   int depth = 1;
   for (const Size operand : {atom.first, atom.second})

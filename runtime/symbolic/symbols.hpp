@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <limits>
+#include <map>
 #include <memory>
 #include <memory_resource>
 #include <optional>
@@ -97,7 +98,10 @@ class Symbols {
   Terms terms_of(Size polynomial) const { return polynomials_[polynomial.payload()]; }
   /// Null unless `size` is an atom.
   const Atom* atom_of(Size size) const;
-  const std::string& name_of(SymbolId declared) const { return names_[declared >> 3]; }
+  /// Null for a symbol that is neither declared nor labelled.
+  const std::string* name_of(SymbolId symbol) const;
+  /// Gives an anonymous symbol a name for messages. It stays as unknown as it was.
+  void label(Size symbol, std::string name) { labels_[symbol.payload()] = std::move(name); }
 
   const Fact* fact_about(Size subject) const;
   /// Adds or replaces a fact. Past a budget new ones are dropped, which only loses precision.
@@ -113,6 +117,7 @@ class Symbols {
   Symbols* outer_;
   std::int64_t serial_ = 0;
   std::vector<std::string> names_;
+  std::map<SymbolId, std::string> labels_;
   std::deque<Atom> atoms_;
   std::pmr::monotonic_buffer_resource terms_;
   std::vector<Terms> polynomials_;
