@@ -195,8 +195,6 @@ Value run_op(Interpreter& in, Library library, const Op& op, std::span<const Dat
   if (in.deadline) check_duration(in, op, arguments);
   try {
     result = op.run(call, arguments);
-    // A view can gain axes without the op making a new shape.
-    if (result.tensor && result.tensor->shape.listed() > kMaxRank) call.shaped(result.tensor->shape, DType::Unknown, {});
   } catch (OpFailure& failure) {
     if (failure.exception.empty())
       failure.exception = exception_of_op(library, op.name, failure.fault, arguments);

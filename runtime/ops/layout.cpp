@@ -53,6 +53,9 @@ Tensor unplaced_view(const Tensor& x, const Shape& shape) {
 }
 
 Tensor view_of(const Tensor& x, const Layout& layout) {
+  if (layout.shape.listed() > kMaxRank && x.library == Library::NumPy)
+    throw OpFailure{Fault::RankMismatch, fmt::format("an array has at most {} axes, not {}",
+                                                     kMaxRank, layout.shape.listed())};
   if (layout.shape.is_open() || layout.shape.listed() > kMaxRank)
     return unplaced_view(x, layout.shape.is_open() ? layout.shape : Shape::unknown());
   Tensor view = x;
