@@ -123,7 +123,7 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
     });
   report.variables = std::move(variables);
   report.has_values = pass.is_dynamic;
-  report.steps = evaluator.interpreter().steps;
+  report.steps = evaluator.interpreter().steps + evaluator.interpreter().speculated_steps;
   for (Diagnostic& diagnostic : report.diagnostics) {
     if (diagnostic.location.file.empty()) diagnostic.location = Location::start_of(file->path());
   }
@@ -169,7 +169,7 @@ Report check(const SharedSource& file, const CheckOptions& options, const Inspec
   if (comments) all.push_back(comments.get());
   Report report = check_in_mode(file, options, all);
   sort_and_merge(report.diagnostics);
-  advise(file, options, report);
+  if (report.steps <= options.most_steps_advised) advise(file, options, report);
   return report;
 }
 

@@ -25,6 +25,8 @@ struct CheckOptions {
   std::vector<SharedSource> entries;
   /// The codes that are off by default and were asked for.
   std::set<std::string, std::less<>> extra_codes;
+  /// Notes and hints take many more evaluations, so a file that takes more steps goes without.
+  std::int64_t most_steps_advised = INT64_MAX;
 };
 
 /// Sees an evaluation beside the driver, and may add to its report.

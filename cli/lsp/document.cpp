@@ -14,6 +14,7 @@ namespace tsensor {
 namespace {
 
 constexpr std::chrono::milliseconds kEditorTimeLimit{3000};
+constexpr std::int64_t kStepsAdvisedWhileTyping = 3000;
 constexpr int kTypeHint = 1;
 constexpr std::size_t kLongestHoveredText = 60;
 
@@ -64,14 +65,17 @@ void Document::replace_text(Workspace& workspace, std::string text, Json version
   }
 }
 
-void Document::analyse(Workspace& workspace, bool with_values) {
+void Document::analyse(Workspace& workspace, Depth depth) {
+  depth_ = depth;
   if (!source_) return;
-  shapes_ = std::make_unique<ShapeIndex>(source_);
+  shapes_ = depth >= Depth::Shapes ? std::make_unique<ShapeIndex>(source_) : nullptr;
   CheckOptions options = workspace.options_for(path_);
   if (workspace.settings_for(path_).excludes(absolute_path(path_))) return diagnostics_.clear();
-  if (!with_values) options.mode = Mode::Static;
+  if (depth < Depth::Values) options.mode = Mode::Static;
+  if (depth < Depth::Fixes) options.most_steps_advised = kStepsAdvisedWhileTyping;
   if (!options.evaluator.time_limit) options.evaluator.time_limit = kEditorTimeLimit;
-  Report report = check_file(workspace, path_, options, {shapes_.get()});
+  Report report =
+      check_file(workspace, path_, options, shapes_ ? Inspectors{shapes_.get()} : Inspectors());
   workspace.finish(report);
   diagnostics_ = std::move(report.diagnostics);
 }

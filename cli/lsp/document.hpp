@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -18,8 +19,10 @@ class Document {
 
   const std::string& path() const { return path_; }
   void replace_text(Workspace& workspace, std::string text, Json version);
-  /// Values are computed only `with_values`, since that is too slow to follow each key.
-  void analyse(Workspace& workspace, bool with_values);
+  /// How much is known, from least to most. Only the first is quick enough to follow each key.
+  enum class Depth : std::uint8_t { Nothing, Errors, Shapes, Fixes, Values };
+  void analyse(Workspace& workspace, Depth depth);
+  Depth depth() const { return depth_; }
 
   /// The parameters of `textDocument/publishDiagnostics`.
   Json publication() const;
@@ -35,6 +38,7 @@ class Document {
   std::string uri_;
   std::string path_;
   Json version_;
+  Depth depth_ = Depth::Nothing;
   /// Null if the text cannot be taken as source; the diagnostics then say why.
   SharedSource source_;
   std::vector<Diagnostic> diagnostics_;

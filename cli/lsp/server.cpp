@@ -79,15 +79,20 @@ std::optional<Json> LanguageServer::answer(const std::string& method, const Json
     stale_.clear();
     return Json();
   }
-  const auto ask = [&](Json (Document::*question)(const Json&) const, const char* place) {
+  const auto ask = [&](Json (Document::*question)(const Json&) const, const char* place,
+                       Document::Depth depth) {
     const auto found = documents_.find(uri_in(parameters));
     if (found == documents_.end()) return Json();
     refresh(found->first);
+    if (found->second.depth() < depth) analyse(found->second, depth);
     return (found->second.*question)(parameters.at(place));
   };
-  if (method == "textDocument/hover") return ask(&Document::hover, "position");
-  if (method == "textDocument/inlayHint") return ask(&Document::inlay_hints, "range");
-  if (method == "textDocument/codeAction") return ask(&Document::quick_fixes, "range");
+  if (method == "textDocument/hover")
+    return ask(&Document::hover, "position", Document::Depth::Shapes);
+  if (method == "textDocument/inlayHint")
+    return ask(&Document::inlay_hints, "range", Document::Depth::Shapes);
+  if (method == "textDocument/codeAction")
+    return ask(&Document::quick_fixes, "range", Document::Depth::Fixes);
   return std::nullopt;
 }
 
@@ -154,15 +159,19 @@ void LanguageServer::invalidate(const std::string& uri) {
 void LanguageServer::refresh(const std::string& uri) {
   if (std::erase(stale_, uri) == 0) return;
   Document& document = documents_.at(uri);
+  analyse(document, at_rest_.contains(uri) ? Document::Depth::Values : Document::Depth::Errors);
+  notify("textDocument/publishDiagnostics", document.publication());
+}
+
+void LanguageServer::analyse(Document& document, Document::Depth depth) {
   try {
     workspace_.forget_settings();
-    document.analyse(workspace_, at_rest_.contains(uri));
+    document.analyse(workspace_, depth);
   } catch (const UsageError& error) {
     if (std::exchange(last_complaint_, error.what()) != error.what()) {
       notify("window/showMessage", {{"type", kErrorMessage}, {"message", last_complaint_}});
     }
   }
-  notify("textDocument/publishDiagnostics", document.publication());
 }
 
 }  // namespace tsensor

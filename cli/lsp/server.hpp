@@ -37,6 +37,7 @@ class LanguageServer {
   /// Any document may import the one that changed, so all become stale, with `uri` first.
   void invalidate(const std::string& uri);
   void refresh(const std::string& uri);
+  void analyse(Document& document, Document::Depth depth);
 
   Workspace& workspace_;
   std::function<void(Json)> send_;

@@ -22,11 +22,16 @@ inline constexpr std::int64_t kCheapCallSteps = 40;
 class Speculation {
  public:
   Speculation(Interpreter& in, std::int64_t steps)
-      : steps_(in.steps, 0),
+      : in_(in),
+        steps_(in.steps, 0),
         limit_(in.step_limit, in.is_dynamic() ? INT64_MAX : steps),
         promising_limit_(in.promising_limit, in.is_dynamic() ? 0 : budget::kPromisingSteps) {}
+  Speculation(const Speculation&) = delete;
+  Speculation& operator=(const Speculation&) = delete;
+  ~Speculation() { in_.speculated_steps += in_.steps; }
 
  private:
+  Interpreter& in_;
   Scoped<std::int64_t> steps_;
   Scoped<std::int64_t> limit_;
   Scoped<std::int64_t> promising_limit_;
