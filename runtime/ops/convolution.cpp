@@ -28,6 +28,7 @@ Inputs inputs_of(const Tensor& x, const Tensor& weight, const std::optional<Tens
 /// The dtype of the product. A failure names the parameters, which a layer's caller does not see.
 DType layer_dtype(Call& call, const Tensor& x, const Tensor& weight,
                   const std::optional<Tensor>& bias) {
+  require_same_device(call, x, weight, "weight");
   try {
     return product_dtype(call, inputs_of(x, weight, bias));
   } catch (const OpFailure& failure) {

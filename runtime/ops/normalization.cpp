@@ -73,6 +73,7 @@ class Operands {
 
   void add(const Parameter& parameter, std::string_view what) {
     if (!parameter) return;
+    require_same_device(call_, x_, *parameter, what);
     inputs_.add(*parameter);
     // A narrow input may keep its parameters in single precision, and autocast converts the rest.
     const bool is_wide = x_.dtype == DType::Float32 || x_.dtype == DType::Float64;

@@ -1,9 +1,8 @@
 #include "runtime/ops/windows.hpp"
 
+#include "runtime/batch_guess.hpp"
 #include "runtime/literal.hpp"
 #include "runtime/op.hpp"
-
-#include "runtime/batch_guess.hpp"
 
 namespace tsensor::ops {
 namespace {
@@ -86,8 +85,10 @@ Shape require_images(Call& call, const Shape& shape, int rank, std::string_view 
                "a {}-d {} takes (batch, channels, {}), with or without the batch, but the input is "
                "{}",
                rank, operation, kAxes[rank - 1], shape);
-  const Shape images = listed == rank + 2 ? call.require_rank(shape, listed, "the input")
-                                          : BatchGuess::apply(call.require_min_rank(shape, rank + 1, "the input"), rank + 1);
+  const Shape images =
+      listed == rank + 2
+          ? call.require_rank(shape, listed, "the input")
+          : BatchGuess::apply(call.require_min_rank(shape, rank + 1, "the input"), rank + 1);
   for (int axis = may_lack_channels ? -rank : -rank - 1; axis < 0; ++axis)
     call.require(!images[axis].is(0), Fault::InvalidSize,
                  "only the batch of a {} may be empty, but the input is {}", operation, images);
@@ -142,6 +143,15 @@ std::int64_t count_between(const Shape& shape, int first, int last) {
   std::int64_t count = 1;
   for (int axis = first; axis < last; ++axis) count *= shape[axis].number();
   return count;
+}
+
+void require_same_device(Call& call, const Tensor& x, const Tensor& parameter,
+                         std::string_view what) {
+  const bool is_on_gpu = x.device == Device::Cuda;
+  if ((is_on_gpu || x.device == Device::Cpu) &&
+      parameter.device == (is_on_gpu ? Device::Cpu : Device::Cuda))
+    call.fail(Fault::DeviceMismatch, "the input is on {} but the layer's {} is on {}",
+              is_on_gpu ? "cuda" : "cpu", what, is_on_gpu ? "cpu" : "cuda");
 }
 
 void doubt_layout(Tensor& out, const Inputs& inputs) {

@@ -49,6 +49,10 @@ algorithms::Sliding sliding_of(const Shape& input, const Windows& windows, const
 /// The product of a concrete shape's sizes from axis `first` up to axis `last`.
 std::int64_t count_between(const Shape& shape, int first, int last);
 
+/// A failure names the layer's parameter, which its caller does not see.
+void require_same_device(Call& call, const Tensor& x, const Tensor& parameter,
+                         std::string_view what);
+
 /// PyTorch gives a channels-last result for a channels-last operand, which `out` does not follow.
 void doubt_layout(Tensor& out, const Inputs& inputs);
 
