@@ -18,7 +18,17 @@ constexpr std::string_view kBinaryNames[] = {
 
 const Op& op_named(std::string_view name) { return *find_op(name); }
 
+/// A NumPy scalar may be a string or any object, with a length and items of its own.
+bool may_be_sequence(const Tensor& x) {
+  return x.library == Library::NumPy && x.shape.rank().is(0) &&
+         (x.dtype == DType::Unknown || x.dtype == DType::String);
+}
+
 Size first_size(Call& call, const Tensor& x) {
+  if (may_be_sequence(x)) {
+    call.leave_undecided();
+    return Size::unknown();
+  }
   if (x.shape.rank().is(0))
     throw OpFailure{Fault::RankMismatch, "a tensor of shape () has no length", std::nullopt,
                     "TypeError"};
@@ -249,8 +259,15 @@ Value tensor_item(Interpreter& in, const Value& tensor, const Value& index) {
       !index.is_integer())
     return call(in, model_member(in, "tensorflow", TSENSOR_NAME("_subscript")), {tensor, index});
   const Datum arguments[] = {to_datum(in, tensor), to_datum(in, index)};
-  if (!in.activation->is_model) require_static_index(in, arguments[1]);
-  return run_op(in, tensor_of(tensor)->library, kIndex, arguments);
+  if (in.activation->is_model) return run_op(in, tensor_of(tensor)->library, kIndex, arguments);
+  if (may_be_sequence(*tensor_of(tensor)) && (index.is_integer() || index.as<Slice>() != nullptr))
+    return Value::unknown();
+  require_static_index(in, arguments[1]);
+  Value item = run_op(in, tensor_of(tensor)->library, kIndex, arguments);
+  const Tensor* element = tensor_of(item);
+  const bool is_text =
+      element != nullptr && may_be_sequence(*element) && element->dtype == DType::String;
+  return is_text ? tensor_scalar(in, *element, false) : item;
 }
 
 void set_tensor_item(Interpreter& in, const Value& tensor, const Value& index, const Value& value) {

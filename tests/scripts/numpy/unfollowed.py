@@ -15,6 +15,15 @@ points[["x", "y"]][0][1]
 assert np.zeros(3, "2f8").shape == (3, 2)
 
 
+def initials(labels):
+    return [(len(name), name[0]) for name in np.unique(labels)]
+
+
+names = np.array(["ab", "cde"])
+assert len(names[1]) == 3 and names[0][1:].upper() == "B"
+np.random.choice(names)[0]
+
+
 class Tagged(np.ndarray):
     pass
 
