@@ -84,7 +84,12 @@ Found instance_attribute(Interpreter& in, const Value& object, const Instance& i
 
 Found class_attribute(Interpreter& in, const Value& object, Class& type, Name name) {
   if (name == "__name__" || name == "__qualname__") return {text_of(type.name)};
-  if (const Value* member = type.lookup(name)) return {bind_member(in, *member, Value(), object)};
+  if (const Value* member = type.lookup(name)) {
+    const bool is_class_method = member->as<Function>() != nullptr &&
+                                 (name == "__init_subclass__" || name == "__class_getitem__");
+    return {is_class_method ? Value(make<BoundMethod>(object, *member))
+                            : bind_member(in, *member, Value(), object)};
+  }
   if (name == "__mro__" && !type.has_unknown_base) {
     Values order{object};
     order.insert(order.end(), type.ancestors.begin(), type.ancestors.end());
@@ -265,8 +270,9 @@ void store_attribute_plainly(Interpreter& in, const Value& object, Name name, Va
   if (auto* instance = object.as<Instance>()) {
     const Value* member = instance->type->lookup(name);
     if (const Descriptor* property = property_in(member)) {
-      if (property->setter.is_bound() && value.is_bound())
-        call(in, property->setter, {object, std::move(value)});
+      // A deleter is not kept, so what it does is not known.
+      if (!value.is_bound()) return forget(in, object);
+      if (property->setter.is_bound()) call(in, property->setter, {object, std::move(value)});
       return;
     }
     if (member != nullptr && value.is_bound() &&

@@ -83,6 +83,10 @@ Datum convert_object(Interpreter& in, const Value& value, Nesting depth) {
     case ObjectKind::OpenShape:
       return value.as<OpenShape>()->shape.resolved();
     case ObjectKind::Instance:
+      if (!value.as<Instance>()->type->is_model &&
+          value.as<Instance>()->type->lookup(TSENSOR_NAME("__array__")) == nullptr)
+        if (const auto index = call_special(in, value, TSENSOR_NAME("__index__")))
+          return convert(in, *index, depth.inner());
       if (value.as<Instance>()->type->lookup(TSENSOR_NAME("__compound_dtype__")) != nullptr)
         return other("dtype");
       return unwrapped(value).identical(value) ? Datum::unknown()

@@ -187,6 +187,9 @@ Value define_class(Activation& act, const Node& statement) {
     } else if (value.as<Class>() == nullptr || !value.as<Class>()->is_model) {
       // A metaclass may change anything about the class.
       bases.push_back(Value::unknown());
+    } else if (!act.is_model) {
+      // The only metaclass that is modelled is `abc.ABCMeta`.
+      bases.push_back(model_member(in, "abc", TSENSOR_NAME("ABC")));
     }
   }
   const Ref<Class> type = make_class(in, code.name, bases);

@@ -25,7 +25,7 @@ sizes = [2, 3]
 sizes.extend(anything)
 torch.zeros(sizes[1], sizes[-1], len(sizes))  # shape: [3, ?, ?]
 sizes.insert(anything, 9)
-torch.zeros(sizes[:1][0] + 0)  # shape: [?]
+torch.zeros(sizes[0], 1)  # shape: [?, 1]
 
 table = {"width": 8}
 table[anything] = 16
