@@ -148,9 +148,6 @@ void mark_undecided(Interpreter& in) {
 
 void note_unmodelled(Interpreter& in, std::string_view what) {
   const Place place = user_place(in);
-  if (std::getenv("TSENSOR_TRACE_MODELS") != nullptr)
-    std::fprintf(stderr, "line %d: unmodelled: %s\n", place.file != nullptr ? place.line() : 0,
-                 std::string(what).c_str());
   if (place.file != nullptr && in.muted == 0) in.observer.on_unmodelled(place, what);
 }
 
