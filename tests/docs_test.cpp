@@ -123,7 +123,7 @@ std::string wording_for(const Rule& rule) {
 TEST_SUITE("docs") {
   TEST_CASE("examples do what the pages say") {
     std::vector<std::string> pages = project_files("docs", {".md"});
-    if (is_regular_file(project_path("README.md"))) pages.emplace_back("README.md");
+    pages.emplace_back("README.md");
     for (const std::string& page : pages) {
       SUBCASE(page.c_str()) { check_page(page); }
     }
