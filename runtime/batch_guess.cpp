@@ -9,7 +9,8 @@ thread_local BatchGuess* current = nullptr;
 
 }  // namespace
 
-BatchGuess::BatchGuess(bool has_batch) : outer_(std::exchange(current, this)), has_batch_(has_batch) {}
+BatchGuess::BatchGuess(bool has_batch)
+    : outer_(std::exchange(current, this)), has_batch_(has_batch) {}
 BatchGuess::~BatchGuess() { current = outer_; }
 
 Shape BatchGuess::apply(const Shape& shape, int rank) {

@@ -122,7 +122,9 @@ std::optional<ShapeTree> ShapeRecorder::tree_of(const Node& node, bool only_late
                                  node.kind == NodeKind::Attribute ||
                                  node.kind == NodeKind::Subscript,
                  .has_failed = &node == failed_};
-  const auto holds_failure = [&](const Node& part) { return failed_ != nullptr && contains(part.span, failed_->span); };
+  const auto holds_failure = [&](const Node& part) {
+    return failed_ != nullptr && contains(part.span, failed_->span);
+  };
   const auto add_part = [&](const Node* part, const auto& recur) -> void {
     if (part == nullptr || (only_measures(*part) && !holds_failure(*part))) return;
     const bool is_method = node.kind == NodeKind::Call && part == node.children[0] &&
@@ -143,9 +145,10 @@ std::optional<ShapeTree> ShapeRecorder::tree_of(const Node& node, bool only_late
       }
     });
   }
-  
+
   if (const auto record = records_.find(&node); record != records_.end()) {
-    if (!holds_failure(node)) tree.observed = only_latest ? record->second.latest : record->second.all;
+    if (!holds_failure(node))
+      tree.observed = only_latest ? record->second.latest : record->second.all;
     tree.clashing_axes = record->second.clashing_axes;
   }
   if (tree.observed.empty() && tree.children.empty() && !tree.has_failed) return std::nullopt;

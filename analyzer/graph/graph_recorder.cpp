@@ -288,7 +288,8 @@ void GraphRecorder::fuse(Place place, GraphNodeId first, GraphNode fused, const 
   if (steps <= results.size() && !is_opaque) {
     // The call's own arguments say more than the runtime's, which have no names.
     const bool is_spelled =
-        steps == 1 && end - first == 1 && (!fused.attributes.empty() || graph_.nodes.back().op.starts_with("reduce"));
+        steps == 1 && end - first == 1 &&
+        (!fused.attributes.empty() || graph_.nodes.back().op.starts_with("reduce"));
     if (is_spelled && !is_among(graph_.nodes.back().op, "transpose constant"))
       graph_.nodes.back().attributes = std::move(fused.attributes);
     return;

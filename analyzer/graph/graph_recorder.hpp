@@ -3,7 +3,6 @@
 #include <functional>
 #include <optional>
 #include <string>
-
 #include <vector>
 
 #include "analyzer/driver.hpp"
@@ -48,7 +47,8 @@ class GraphRecorder : public Inspector {
   GraphNodeId add(Place place, GraphNode node, const Tensor& tensor);
   /// Puts a copy of `fused` for each tensor in `result` in place of those from `first` on, if they
   /// only spell out how the library is modelled.
-  void fuse(Place place, GraphNodeId first, GraphNode fused, const Values& operands, const Value& result);
+  void fuse(Place place, GraphNodeId first, GraphNode fused, const Values& operands,
+            const Value& result);
   void hide_behind(GraphNodeId id);
 
   Graph graph_;

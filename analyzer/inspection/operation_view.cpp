@@ -61,7 +61,9 @@ std::vector<std::shared_ptr<const Tensor>> tensors_in(std::span<const Datum> dat
   return found;
 }
 
-bool is_layer(const Value& callee) { return callee.as<Instance>() != nullptr && own_name(callee).empty(); }
+bool is_layer(const Value& callee) {
+  return callee.as<Instance>() != nullptr && own_name(callee).empty();
+}
 
 std::string_view library_name(const Operation& operation) {
   const Node& node = *operation.place.node;

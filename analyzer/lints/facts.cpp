@@ -230,7 +230,7 @@ class Inference {
 
   bool is_whole() const {
     // Where there are values, a store looks at those.
-if (!is_float(result_.dtype) || result_.has_data()) return false;
+    if (!is_float(result_.dtype) || result_.has_data()) return false;
     const Node& node = step_.node();
     if (node.op == Operator::FloorDivide) return true;
     if (is_among(step_.name, kRounders)) {

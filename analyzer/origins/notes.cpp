@@ -185,9 +185,11 @@ class Tracer {
     if (!origin.layers.empty()) {
       const Transit& last = origin.layers.back();
       const auto is_it = [&](Size own) { return own.identical(size); };
-      if (std::ranges::any_of(last.output.sizes, is_it)) return note_layer(last.output, last.built_at);
+      if (std::ranges::any_of(last.output.sizes, is_it))
+        return note_layer(last.output, last.built_at);
       // The size is in another of the layer's results, such as its state.
-      if (last.built_at.node != nullptr) list_.add(last.built_at, "that layer is " + list_.cited(last.built_at));
+      if (last.built_at.node != nullptr)
+        list_.add(last.built_at, "that layer is " + list_.cited(last.built_at));
       return;
     }
     // Batches and sequences that are merged keep their sizes through the layers before.

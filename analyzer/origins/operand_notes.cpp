@@ -79,8 +79,9 @@ class OperandTracer {
                            is_same_shape(last.shape, operand.tensor->shape);
     // Of data that goes through a layer or a formula, the size notes have said all there is.
     const bool is_raw_data = last.inputs.empty() && operand.node->kind == NodeKind::Call;
-    const bool is_remote = size && last.shape.listed() > operand.tensor->shape.listed() && operand.node->kind == NodeKind::Binary;
-if (!is_direct && (is_raw_data || is_remote || operand.tensor->shape.rank().is(0))) return;
+    const bool is_remote = size && last.shape.listed() > operand.tensor->shape.listed() &&
+                           operand.node->kind == NodeKind::Binary;
+    if (!is_direct && (is_raw_data || is_remote || operand.tensor->shape.rank().is(0))) return;
     if (!list_.is_noted(last.place)) {
       list_.add(last.place, is_direct
                                 ? fmt::format("{} comes from {}", text, list_.cited(last.place))

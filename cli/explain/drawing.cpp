@@ -117,7 +117,6 @@ class Box {
     const int reach = std::max({centre, middle - centre + label_width(label(1)) / 2,
                                 label_width(dtype) / 2, label_width(leading) / 2});
     if (!leading.empty()) {
-      
       out += text_element(centre, baseline += kLabelHeight, leading_clashes ? "label red" : "label",
                           "middle", leading);
     }
@@ -181,14 +180,16 @@ class Layout {
   }
 
   void choose_in_value(const ShapeTree& value, bool shows_result) {
-    if (shows_result && value.children.empty() && !value.is_reference && !statement_.has_failed) return;
+    if (shows_result && value.children.empty() && !value.is_reference && !statement_.has_failed)
+      return;
     const bool is_failed_store = statement_.has_failed && value.observed.tensor.has_value();
     choose(value, is_failed_store);
     // The op that failed is the `=` or the `+=` itself.
     if (is_failed_store && red_.end == 0 && !statement_.targets.empty()) {
       const std::string_view head = file_.text_of({statement_.span.begin, value.span.begin});
       const std::size_t sign = head.rfind('=');
-      if (sign != head.npos) red_ = {statement_.span.begin + static_cast<std::uint32_t>(sign), value.span.begin};
+      if (sign != head.npos)
+        red_ = {statement_.span.begin + static_cast<std::uint32_t>(sign), value.span.begin};
     }
     if (!shows_result && value.observed.tensor && drawn_.back() != &value) result_ = &value;
   }
@@ -228,9 +229,10 @@ class Layout {
     const int text_width = kCodeAdvance * display_width(text);
     // The code runs on unbroken, unless this box would run into the last.
     const int centre = std::max(cursor_ + text_width / 2, boxes_end_ + box.width / 2);
-    drawing_.elements += text_element(centre, kCodeBaseline, &tree == result_ ? "code faint" : "code", "middle", text);
-      drawing_.elements += fmt::format(R"(<path class="rule" d="M{} {}h{}"/>)",
-                                       centre - text_width / 2, kCodeBaseline + kGap, text_width);
+    drawing_.elements += text_element(centre, kCodeBaseline,
+                                      &tree == result_ ? "code faint" : "code", "middle", text);
+    drawing_.elements += fmt::format(R"(<path class="rule" d="M{} {}h{}"/>)",
+                                     centre - text_width / 2, kCodeBaseline + kGap, text_width);
     drawing_.elements += fmt::format(R"svg(<g transform="translate({} {})">{}</g>)svg",
                                      centre - box.width / 2, kBoxTop, box.elements);
     cursor_ = centre + text_width / 2;

@@ -28,7 +28,9 @@ void gather_tensors(const ShapeTree& tree, std::vector<std::string>& found) {
 
 std::string annotation_of(const ExplainedStatement& statement) {
   std::vector<std::string> parts;
-  const auto is_like_first = [&](const ShapeTree& target) { return target.observed.text() == statement.targets.front().observed.text(); };
+  const auto is_like_first = [&](const ShapeTree& target) {
+    return target.observed.text() == statement.targets.front().observed.text();
+  };
   if (statement.targets.size() > 1 && std::ranges::all_of(statement.targets, is_like_first)) {
     std::vector<std::string> names;
     for (const ShapeTree& target : statement.targets) names.push_back(target.text);

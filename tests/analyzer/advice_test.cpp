@@ -65,7 +65,7 @@ constexpr Mend kMends[] = {
     {"best = torch.ones(4, 3).max(dim=1)\n0.9 * best", ".max(dim=1).values"},
     {"f = np.fft.fftfreq(8)\nnp.fft.rfft(ones(8)) * f", "np.fft.rfftfreq(8)"},
     {"last = torch.ones(6, 9, 4)[-1]\nlast + torch.ones(6, 4)", "[:, -1]"},
-    
+
     {"nn.Embedding(3, 4)(torch.tensor([3]))", "nn.Embedding(4, 4)"},
     {"x = torch.ones(3, 9, 4)\ntorch.cat([torch.ones(1, 1, 4), x], 1)",
      ".expand(x.size(0), -1, -1)"},

@@ -79,8 +79,9 @@ TEST_SUITE("cli") {
   }
 
   TEST_CASE("the picture in the README is current") {
-    const Outcome outcome = Sandbox().run("cd '" + project_path(".") +
-                                          "' && tsensor explain samples/linear.tx --line 7 --format svg");
+    const Outcome outcome =
+        Sandbox().run("cd '" + project_path(".") +
+                      "' && tsensor explain samples/linear.tx --line 7 --format svg");
     check_up_to_date("docs/images/explain.svg", outcome.out);
   }
 

@@ -49,13 +49,17 @@ TEST_SUITE("cli") {
   }
 
   TEST_CASE("a layer depends on all of its parameters") {
-    CHECK_CONTAINS(graph("rnn = nn.GRU(3, 4, bias=False)\ny, h = rnn(torch.ones(5, 2, 3))\n", "--of y").out,
-                   "GRU(ones, rnn.weight_ih_l0, rnn.weight_hh_l0, output=0)");
+    CHECK_CONTAINS(
+        graph("rnn = nn.GRU(3, 4, bias=False)\ny, h = rnn(torch.ones(5, 2, 3))\n", "--of y").out,
+        "GRU(ones, rnn.weight_ih_l0, rnn.weight_hh_l0, output=0)");
   }
 
   TEST_CASE("a colocated op takes the device of its group") {
-    const std::string out = graph("with tf.device('/gpu:1'):\n    w = tf.ones([2])\n"
-                                  "with tf.compat.v1.colocate_with(w):\n    a = tf.exp(w)\nb = tf.sin(w)\n").out;
+    const std::string out =
+        graph(
+            "with tf.device('/gpu:1'):\n    w = tf.ones([2])\n"
+            "with tf.compat.v1.colocate_with(w):\n    a = tf.exp(w)\nb = tf.sin(w)\n")
+            .out;
     CHECK_CONTAINS(out, "exp(ones) : (2,) float32 on /gpu:1 with ones  #");
     CHECK_CONTAINS(out, "sin(ones) : (2,) float32 on cpu  #");
   }

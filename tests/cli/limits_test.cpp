@@ -52,7 +52,8 @@ std::string doubled(std::string_view leaf, std::string_view pair) {
   return fmt::format("s = {}\nfor i in range(60):\n    s = {}\n", leaf, pair);
 }
 
-TEST_CASE_FIXTURE(Limits, "what is too large to compute is checked statically and refused dynamically") {
+TEST_CASE_FIXTURE(Limits,
+                  "what is too large to compute is checked statically and refused dynamically") {
   const Program programs[] = {
       {"x = zeros(10**6, 10**6)", "needs 7.3 TiB"},
       {"x = zeros(10**12, 0).tolist()", "over the memory limit"},
@@ -97,8 +98,9 @@ TEST_CASE_FIXTURE(Limits, "what no library or parser takes is refused in every m
 }
 
 TEST_CASE_FIXTURE(Limits, "--max-memory counts Python's objects as well as tensors") {
-  for (const std::string grows : {"kept.append(ones(1000))", "kept.append([0] * 100)", "kept += kept + [0]",
-                                  "kept = {'next': kept}", "kept.append(str(len(kept)))"}) {
+  for (const std::string grows :
+       {"kept.append(ones(1000))", "kept.append([0] * 100)", "kept += kept + [0]",
+        "kept = {'next': kept}", "kept.append(str(len(kept)))"}) {
     const std::string source = "kept = []\nwhile len(kept) >= 0:\n    " + grows;
     expect_pass("check --mode static", source);
     expect_refusal("run --max-memory 4M", {source, "memory limit of 4"});
@@ -133,8 +135,11 @@ TEST_CASE_FIXTURE(Limits, "import cycles and loops of links end") {
   write("first.py", "from second import *\nfrom second import x\n");
   write("second.py", "from first import *\nfrom first import x\n");
   REQUIRE(run("ln -s loop loop && ln -s . here").status == 0);
-  const Program program{"import first, loop.loop\nfirst.x + first.y + np.load('loop')\nones(2) @ ones(3)", "inner sizes"};
-  for (const char* command : {"check", "check --mode dynamic", "run"}) expect_refusal(command, program);
+  const Program program{
+      "import first, loop.loop\nfirst.x + first.y + np.load('loop')\nones(2) @ ones(3)",
+      "inner sizes"};
+  for (const char* command : {"check", "check --mode dynamic", "run"})
+    expect_refusal(command, program);
   CHECK_CONTAINS(run("tsensor check .").out, "inner sizes");
 }
 
@@ -147,7 +152,8 @@ TEST_CASE_FIXTURE(Limits, "a file whose header is cut short or lies is unknown, 
     return static_cast<char>(header.size()) + std::string(7, '\0') + header;
   };
   const std::string load = "x = np.load('data')\nx @ ones(7)";
-  const std::string load_file = "from safetensors.numpy import load_file\nload_file('data')['w'] @ ones(7)";
+  const std::string load_file =
+      "from safetensors.numpy import load_file\nload_file('data')['w'] @ ones(7)";
   const std::pair<std::string, std::string> cases[] = {
       {load, ""},
       {load, npy("(2, 3)").substr(0, 30)},

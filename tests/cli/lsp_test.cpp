@@ -7,7 +7,10 @@ namespace {
 
 class Client : public Sandbox {
  public:
-  Client() { capabilities = request("initialize", {{"capabilities", Json::object()}})["result"]["capabilities"]; }
+  Client() {
+    capabilities =
+        request("initialize", {{"capabilities", Json::object()}})["result"]["capabilities"];
+  }
 
   void send_body(const std::string& body) {
     server.send("Content-Length: " + std::to_string(body.size()) + "\r\n\r\n" + body);
@@ -44,7 +47,8 @@ class Client : public Sandbox {
     return diagnostics_of(name);
   }
   Json ask(const std::string& what, const std::string& name, const char* key, const Json& place) {
-    return request("textDocument/" + what, {{"textDocument", document(name)}, {key, place}})["result"];
+    return request("textDocument/" + what,
+                   {{"textDocument", document(name)}, {key, place}})["result"];
   }
 
   Conversation server{*this, "exec tsensor lsp", Conversation::Channel::Plain};

@@ -26,7 +26,8 @@ std::string string_literal(std::string_view bytes) {
   std::string literal = "'";
   for (const char byte : bytes) {
     const bool is_plain = byte >= ' ' && byte <= '~' && byte != '\'' && byte != '\\';
-    literal += is_plain ? std::string(1, byte) : fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+    literal += is_plain ? std::string(1, byte)
+                        : fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
   }
   return literal + "'";
 }
