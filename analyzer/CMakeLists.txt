@@ -1,4 +1,4 @@
-tsensor_layer(tsensor_analyzer HEADERS analyzer/driver.hpp)
+tsensor_layer(tsensor_analyzer)
 target_link_libraries(tsensor_analyzer PUBLIC tsensor_interpreter)
 
 # The manual of diagnostics is also their table, so it is built into the program.

@@ -86,6 +86,21 @@ bool is_operator(const Node& node) {
          node.kind == NodeKind::Compare || node.kind == NodeKind::AugAssign;
 }
 
+/// Rules count in the plural, since a size may be a symbol. This mends the count of one.
+std::string with_singulars(std::string message) {
+  constexpr std::string_view kNouns[] = {"channel",  "column", "element", "feature",
+                                         "position", "row",    "value",   "weight"};
+  for (const std::string_view verb : {"has", "gives", "take", "takes", "and"}) {
+    for (const std::string_view noun : kNouns) {
+      const std::string plural = fmt::format(" {} 1 {}s", verb, noun);
+      if (const std::size_t at = message.find(plural); at != std::string::npos) {
+        message.erase(at + plural.size() - 1, 1);
+      }
+    }
+  }
+  return message;
+}
+
 }  // namespace
 
 Span mark_of(const Node& node) {
@@ -153,7 +168,10 @@ Diagnostic diagnose(const Failure& failure) {
                         .message = failure.message,
                         .mark = mark_of(*failure.place.node),
                         .operands = tensor_operands(failure.place, failure.operands)};
-  if (failure.is_operation) diagnostic.cause = cause_line(failure.place, diagnostic.operands);
+  if (failure.is_operation) {
+    diagnostic.message = with_singulars(failure.message);
+    diagnostic.cause = cause_line(failure.place, diagnostic.operands);
+  }
   for (const Place& call : failure.called_from) {
     diagnostic.called_from.push_back(Location::of(call));
   }

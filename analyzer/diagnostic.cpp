@@ -82,8 +82,9 @@ void sort_and_merge(std::vector<Diagnostic>& diagnostics) {
     return std::tie(at.file, at.span.begin, at.span.end, diagnostic.code);
   };
   std::ranges::stable_sort(diagnostics, {}, key);
-  const auto repeats = std::ranges::unique(diagnostics, {}, key);
-  diagnostics.erase(repeats.begin(), repeats.end());
+  const auto is_repeat = [&](const Diagnostic& a, const Diagnostic& b) { return key(a) == key(b); };
+  diagnostics.erase(std::unique(diagnostics.begin(), diagnostics.end(), is_repeat),
+                    diagnostics.end());
 }
 
 int count_of(const std::vector<Diagnostic>& diagnostics, Severity severity) {

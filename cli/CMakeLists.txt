@@ -1,4 +1,4 @@
-tsensor_layer(tsensor_cli EXCLUDE "/(main|fmt_library)\\.cpp$" HEADERS analyzer/driver.hpp)
+tsensor_layer(tsensor_cli EXCLUDE "/(main|fmt_library)\\.cpp$")
 target_link_libraries(tsensor_cli PUBLIC tsensor_analyzer nlohmann_json::nlohmann_json
                       PRIVATE PkgConfig::LibEdit Threads::Threads)
 set_source_files_properties(commands/command.cpp PROPERTIES
@@ -9,6 +9,11 @@ set_source_files_properties(project/configuration.cpp PROPERTIES
                             COMPILE_DEFINITIONS TOML_ENABLE_FORMATTERS=0)
 
 add_executable(tsensor main.cpp)
+set_target_properties(tsensor PROPERTIES UNITY_BUILD OFF)
+# This layer takes little of a run's time, and its JSON and option parsing are slow to optimise.
+target_compile_options(tsensor_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(tsensor PRIVATE $<$<CONFIG:Release>:-O1>)
+
 option(TSENSOR_SELF_CONTAINED "Link all but the C library into the program" ON)
 # The sanitizers intercept calls into the shared libstdc++.
 if(TSENSOR_SELF_CONTAINED AND CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CXX_FLAGS MATCHES sanitize)

@@ -112,7 +112,7 @@ std::string describe_members(ModelBrowser& models, const std::string& wanted, Pa
   return out;
 }
 
-std::string describe_method(ModelBrowser& models, const std::string& wanted, Palette palette) {
+std::string method_page(ModelBrowser& models, const std::string& wanted, Palette palette) {
   std::vector<std::string_view> parts = split(wanted, '.');
   if (parts.size() < 3) return "";
   const std::string_view method = parts.back();
@@ -171,7 +171,7 @@ std::string describe_op(std::string_view name, Palette palette) {
     if (shown_name(module) == wanted) return listing(models.names_in(module));
   }
   std::string out = describe_members(models, wanted, palette);
-  if (out.empty()) out = describe_method(models, wanted, palette);
+  if (out.empty()) out = method_page(models, wanted, palette);
   if (out.empty()) throw not_modelled(models, wanted);
   return out;
 }

@@ -18,22 +18,20 @@ target_include_directories(tsensor_options INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_options(tsensor_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers
                        $<$<BOOL:${TSENSOR_WERROR}>:-Werror>)
 
-function(tsensor_precompile target)
-  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/")
-  target_precompile_headers(${target} PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp" ${ARGN})
-endfunction()
+# Compiling files in batches reads each header and instantiates each template far less often, which
+# halves a clean build. The price is that a name local to a file must be unique in its layer.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile source files in batches")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "Files in a batch, or 0 for a whole layer")
 
 # Declares a layer made of every source file below the current folder, less those matching EXCLUDE.
-# The HEADERS, which most of them include, are precompiled.
 # Layers are object libraries, because op families register themselves and nothing else names them.
 function(tsensor_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "HEADERS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   if(arg_EXCLUDE)
     list(FILTER sources EXCLUDE REGEX "${arg_EXCLUDE}")
   endif()
   add_library(${name} OBJECT ${sources})
   target_link_libraries(${name} PUBLIC tsensor_options fmt::fmt)
-  tsensor_precompile(${name} ${arg_HEADERS})
   target_sources(${name} INTERFACE $<TARGET_OBJECTS:${name}>)
 endfunction()

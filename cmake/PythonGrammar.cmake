@@ -29,3 +29,4 @@ endif()
 
 add_library(python_grammar STATIC "${grammar_dir}/src/parser.c" "${grammar_dir}/src/scanner.c")
 target_include_directories(python_grammar PRIVATE "${grammar_dir}/src")
+set_target_properties(python_grammar PROPERTIES UNITY_BUILD OFF)

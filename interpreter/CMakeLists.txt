@@ -1,4 +1,4 @@
-tsensor_layer(tsensor_interpreter HEADERS interpreter/evaluator/control.hpp)
+tsensor_layer(tsensor_interpreter)
 target_link_libraries(tsensor_interpreter PUBLIC tsensor_runtime
                       PRIVATE PkgConfig::TreeSitter python_grammar)
 
@@ -10,3 +10,5 @@ add_custom_command(OUTPUT "${embedded}" DEPENDS ${models} "${embedder}"
                    COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/libraries"
                            "-DOUTPUT=${embedded}" -P "${embedder}")
 target_sources(tsensor_interpreter PRIVATE "${embedded}")
+# Editing a model then recompiles nothing else.
+set_source_files_properties("${embedded}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,8 +1,9 @@
-tsensor_layer(tsensor_runtime EXCLUDE "kernels/(vector_loops|vector_sort)\\.cpp$"
-              HEADERS runtime/op.hpp)
+tsensor_layer(tsensor_runtime EXCLUDE "kernels/(vector_loops|vector_sort)\\.cpp$")
 target_link_libraries(tsensor_runtime PRIVATE Eigen3::Eigen PUBLIC Threads::Threads)
 set_source_files_properties(kernels/elements.cpp ops/functions.cpp PROPERTIES
                             COMPILE_OPTIONS -fopenmp-simd)
+set_source_files_properties(algorithms/decompositions.cpp kernels/vector_loops.cpp
+                            kernels/vector_sort.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Builds the vector loops for one instruction set, given its compiler flags.
 function(tsensor_kernels isa)

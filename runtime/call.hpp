@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -153,10 +154,12 @@ requires std::is_same_v<T, tsensor::Size> || std::is_same_v<T, tsensor::Shape> |
 struct fmt::formatter<T> {
   constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
   auto format(const T& value, fmt::format_context& context) const {
+    // `fmt::format_to` would compile all of fmt into each file, at several seconds apiece.
     if constexpr (std::is_same_v<T, tsensor::DType>) {
-      return fmt::format_to(context.out(), "{}", name_of(value));
+      return std::copy_n(name_of(value).data(), name_of(value).size(), context.out());
     } else {
-      return fmt::format_to(context.out(), "{}", value.to_string());
+      const std::string text = value.to_string();
+      return std::copy(text.begin(), text.end(), context.out());
     }
   }
 };

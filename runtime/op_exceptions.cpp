@@ -6,8 +6,8 @@
 namespace tsensor {
 namespace {
 
-constexpr std::string_view kValue = "ValueError";
-constexpr std::string_view kType = "TypeError";
+constexpr std::string_view kValueError = "ValueError";
+constexpr std::string_view kTypeError = "TypeError";
 constexpr auto kAnyFault = std::nullopt;
 
 constexpr struct {
@@ -16,23 +16,23 @@ constexpr struct {
   std::optional<Fault> fault;
   std::string_view exception;
 } kDepartures[] = {
-    {Library::Jax, "concat", Fault::RankMismatch, kType},
-    {Library::Jax, "stack", Fault::SizeMismatch, kValue},
-    {Library::Jax, "einsum", kAnyFault, kValue},
-    {Library::Jax, "squeeze", kAnyFault, kValue},
-    {Library::Jax, "convolution", Fault::SizeMismatch, kValue},
-    {Library::Jax, "convolution", Fault::InnerSizeMismatch, kValue},
-    {Library::Jax, "solve", Fault::InnerSizeMismatch, kValue},
-    {Library::Jax, "solve", Fault::SizeMismatch, kValue},
-    {Library::Jax, "reshape", kAnyFault, kType},
-    {Library::Jax, "full", Fault::InvalidSize, kType},
+    {Library::Jax, "concat", Fault::RankMismatch, kTypeError},
+    {Library::Jax, "stack", Fault::SizeMismatch, kValueError},
+    {Library::Jax, "einsum", kAnyFault, kValueError},
+    {Library::Jax, "squeeze", kAnyFault, kValueError},
+    {Library::Jax, "convolution", Fault::SizeMismatch, kValueError},
+    {Library::Jax, "convolution", Fault::InnerSizeMismatch, kValueError},
+    {Library::Jax, "solve", Fault::InnerSizeMismatch, kValueError},
+    {Library::Jax, "solve", Fault::SizeMismatch, kValueError},
+    {Library::Jax, "reshape", kAnyFault, kTypeError},
+    {Library::Jax, "full", Fault::InvalidSize, kTypeError},
     {Library::Jax, "swap_axes", Fault::AxisOutOfRange, "IndexError"},
-    {Library::Jax, "item", kAnyFault, kValue},
-    {Library::NumPy, "number", kAnyFault, kType},
-    {Library::Torch, "number", kAnyFault, kValue},
-    {Library::TensorFlow, "number", kAnyFault, kType},
+    {Library::Jax, "item", kAnyFault, kValueError},
+    {Library::NumPy, "number", kAnyFault, kTypeError},
+    {Library::Torch, "number", kAnyFault, kValueError},
+    {Library::TensorFlow, "number", kAnyFault, kTypeError},
     {Library::Torch, "binary", Fault::DtypeMismatch, "NotImplementedError"},
-    {Library::TensorFlow, "repeat", kAnyFault, kValue},
+    {Library::TensorFlow, "repeat", kAnyFault, kValueError},
 };
 
 /// JAX's operators leave operands of one rank to a lower layer, which raises another class.
@@ -51,8 +51,8 @@ bool holds_floats(const Datum& index) {
 
 std::string_view exception_of_op(Library library, std::string_view op, Fault fault,
                                  std::span<const Datum> arguments) {
-  if (library == Library::Jax && is_same_rank_broadcast(op, fault, arguments)) return kType;
-  if (library == Library::Jax && op == "index" && holds_floats(arguments.back())) return kType;
+  if (library == Library::Jax && is_same_rank_broadcast(op, fault, arguments)) return kTypeError;
+  if (library == Library::Jax && op == "index" && holds_floats(arguments.back())) return kTypeError;
   for (const auto& row : kDepartures)
     if (row.library == library && row.op == op && row.fault.value_or(fault) == fault)
       return row.exception;

@@ -7,7 +7,7 @@ target_link_libraries(tsensor_tests PRIVATE tsensor_cli doctest::doctest util)
 target_compile_definitions(tsensor_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 # Test code only drives the layers, so optimising it would cost build time and save none.
 target_compile_options(tsensor_tests PRIVATE -O0)
-tsensor_precompile(tsensor_tests)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(support/locations.cpp PROPERTIES COMPILE_DEFINITIONS
     "TSENSOR_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TSENSOR_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 set_source_files_properties(fuzz/entry.cpp PROPERTIES COMPILE_DEFINITIONS TSENSOR_FUZZ_TARGET=source)

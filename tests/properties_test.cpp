@@ -69,17 +69,17 @@ std::string with_numbers(const std::string& script, const Numbers& numbers,
   return text;
 }
 
-struct Outcome {
+struct Evaluation {
   std::optional<Diagnostic> error;
   std::optional<TensorSummary> result;
   bool is_proved;
 };
 
-Outcome outcome_of(const std::string& script, bool is_dynamic) {
+Evaluation outcome_of(const std::string& script, bool is_dynamic) {
   Workspace workspace({.is_isolated = true});
   const Report report = evaluate(parse_source("case.py", script), workspace.options_for("case.py"),
                                  {.is_dynamic = is_dynamic});
-  Outcome outcome{.is_proved = report.tally.undecided() == 0};
+  Evaluation outcome{.is_proved = report.tally.undecided() == 0};
   const auto error = std::ranges::find(report.diagnostics, Severity::Error, &Diagnostic::severity);
   if (error != report.diagnostics.end()) outcome.error = *error;
   for (const Variable& variable : report.variables) {
@@ -90,7 +90,7 @@ Outcome outcome_of(const std::string& script, bool is_dynamic) {
 
 /// Assertions that hold if `y` is what an evaluation without data said. Sizes are spelled in
 /// Python.
-std::string claims_of(const Outcome& outcome) {
+std::string claims_of(const Evaluation& outcome) {
   if (!outcome.result) return "";
   std::string text;
   auto from_end = std::ssize(outcome.result->axes);
@@ -106,18 +106,18 @@ std::string claims_of(const Outcome& outcome) {
   return text;
 }
 
-bool dtypes_agree(const Outcome& left, const Outcome& right) {
+bool dtypes_agree(const Evaluation& left, const Evaluation& right) {
   return !left.result || !right.result || left.result->dtype == right.result->dtype ||
          left.result->dtype == DType::Unknown || right.result->dtype == DType::Unknown;
 }
 
-void check_call(const std::string& script, const Outcome& symbolic, const Numbers& numbers) {
-  const Outcome concrete =
+void check_call(const std::string& script, const Evaluation& symbolic, const Numbers& numbers) {
+  const Evaluation concrete =
       outcome_of(with_numbers(script, numbers, &Declaration::without_data), false);
   std::string computed = with_numbers(script, numbers, &Declaration::with_data);
   for (const auto& [name, number] : numbers) computed += fmt::format("{} = {}; ", name, number);
   computed += "pass\n" + claims_of(concrete) + claims_of(symbolic);
-  const Outcome dynamic = outcome_of(computed, true);
+  const Evaluation dynamic = outcome_of(computed, true);
   const std::optional<Diagnostic>& error = dynamic.error ? dynamic.error : concrete.error;
   const std::string context =
       fmt::format("{}\n{}{}: {}", script, computed, error ? error->location.text() : "no error",
@@ -144,7 +144,7 @@ TEST_SUITE("properties") {
         const std::string records = read_file(project_path(path));
         for (const std::string_view line : split(trimmed(records), '\n')) {
           const std::string script = Json::parse(line)["symbolic"];
-          const Outcome symbolic = outcome_of(script, false);
+          const Evaluation symbolic = outcome_of(script, false);
           for (int i = 0; i < kDraws; ++i) check_call(script, symbolic, draw_numbers(random));
         }
       }

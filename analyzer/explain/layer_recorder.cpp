@@ -11,7 +11,7 @@ constexpr std::size_t kMostRows = 10'000;
 std::string count_text(Size count) {
   std::string text = count.to_string();
   if (!count.known()) return text;
-  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
+  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');
   return text;
 }
 

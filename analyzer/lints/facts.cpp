@@ -14,7 +14,7 @@ constexpr std::string_view kElementwiseFunctions =
     "add subtract sub multiply mul divide div true_divide equal eq not_equal ne isclose allclose "
     "maximum minimum where squared_difference";
 constexpr std::string_view kProducts = "matmul mm bmm dot";
-constexpr std::string_view kTransposes = "T mT H t transpose permute swapaxes swapdims";
+constexpr std::string_view kTransposingNames = "T mT H t transpose permute swapaxes swapdims";
 /// These keep the shape of a square matrix, and not the meaning of its axes.
 constexpr std::string_view kMatrixFunctions =
     "einsum rearrange rot90 moveaxis movedim matrix_transpose inv inverse pinv cov corrcoef "
@@ -92,7 +92,7 @@ class Inference {
       regroup(Layout::Kind::AddedAxis);
     } else if (is_among(step_.name, "reshape view")) {
       regroup(Layout::Kind::Reshaped);
-    } else if (is_among(step_.name, kTransposes)) {
+    } else if (is_among(step_.name, kTransposingNames)) {
       transpose();
     } else if (node.op == Operator::MatMul || is_among(step_.name, kProducts)) {
       multiply();

@@ -52,11 +52,11 @@ std::vector<Diagnostic> Findings::take() {
   findings_.clear();
   // A formula that uses a misshapen tensor twice holds one mistake.
   sort_and_merge(warnings);
-  const auto repeats = std::ranges::unique(warnings, [](const Diagnostic& a, const Diagnostic& b) {
+  const auto is_repeat = [](const Diagnostic& a, const Diagnostic& b) {
     return a.code == b.code && a.location.file == b.location.file &&
            a.location.begin.line == b.location.begin.line;
-  });
-  warnings.erase(repeats.begin(), repeats.end());
+  };
+  warnings.erase(std::unique(warnings.begin(), warnings.end(), is_repeat), warnings.end());
   return warnings;
 }
 

@@ -68,7 +68,7 @@ std::string element_type(DType dtype) {
   }
 }
 
-std::string listed(const Axes& numbers) {
+std::string listed_axes(const Axes& numbers) {
   std::string text;
   for (const std::int64_t number : numbers)
     text += (text.empty() ? "" : ",") + std::to_string(number);
@@ -98,7 +98,9 @@ struct Array {
   DType dtype = DType::Unknown;
   Axes sizes;
 
-  std::string type() const { return fmt::format("{}[{}]", element_type(dtype), listed(sizes)); }
+  std::string type() const {
+    return fmt::format("{}[{}]", element_type(dtype), listed_axes(sizes));
+  }
 };
 
 std::string type_of(const TensorSummary& tensor) {
@@ -186,7 +188,7 @@ class HloWriter {
       axes.push_back(static_cast<std::int64_t>(at));
     }
     if (kept != x.sizes) x = step(x.dtype, kept, fmt::format("reshape({})", x.name));
-    return fmt::format("broadcast({}), dimensions={{{}}}", x.name, listed(axes));
+    return fmt::format("broadcast({}), dimensions={{{}}}", x.name, listed_axes(axes));
   }
 
   std::string operand(const Array& x, DType dtype, const Axes& sizes) {
@@ -235,7 +237,7 @@ class HloWriter {
                     converted(right, dtype).name, left.sizes.size() - 1, batch);
     if (batch == 0) return text;
     return fmt::format("{0}, lhs_batch_dims={{{1}}}, rhs_batch_dims={{{1}}}", text,
-                       listed(range(0, batch)));
+                       listed_axes(range(0, batch)));
   }
 
   std::string reduce(std::string_view op, const Axes& axes, const Array& x, const Array& out) {
@@ -252,7 +254,7 @@ class HloWriter {
         reducer, scalar, op);
     const std::string start = step(out.dtype, {}, fmt::format("constant({})", identity)).name;
     std::string text = fmt::format("reduce({}, {}), dimensions={{{}}}, to_apply={}",
-                                   converted(x, out.dtype).name, start, listed(axes), reducer);
+                                   converted(x, out.dtype).name, start, listed_axes(axes), reducer);
     if (out.sizes.size() != x.sizes.size()) return text;
     Axes kept;
     for (const std::int64_t axis : range(0, x.sizes.size())) {
@@ -293,7 +295,7 @@ class HloWriter {
         return fmt::format("reshape({})", x);
       }
       if (node.op == "transpose" && node.axes.size() == out->sizes.size()) {
-        return fmt::format("transpose({}), dimensions={{{}}}", x, listed(node.axes));
+        return fmt::format("transpose({}), dimensions={{{}}}", x, listed_axes(node.axes));
       }
     }
     return elementwise(node, in, *out);

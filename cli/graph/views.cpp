@@ -15,7 +15,7 @@ std::string names_of(const Graph& graph, const std::vector<GraphNodeId>& nodes) 
   return joined(names, ", ");
 }
 
-std::string type_of(const GraphNode& node) {
+std::string shown_type(const GraphNode& node) {
   const DType dtype = node.tensor.dtype;
   return node.tensor.shape_text() +
          (dtype == DType::Unknown ? "" : " " + std::string(name_of(dtype)));
@@ -26,8 +26,8 @@ std::string render_text(const Graph& graph) {
   for (const GraphNode& node : graph.nodes) {
     std::vector<std::string> arguments = node.attributes;
     if (!node.inputs.empty()) arguments.insert(arguments.begin(), names_of(graph, node.inputs));
-    std::string line =
-        fmt::format("{} = {}({}) : {}", node.name, node.op, joined(arguments, ", "), type_of(node));
+    std::string line = fmt::format("{} = {}({}) : {}", node.name, node.op, joined(arguments, ", "),
+                                   shown_type(node));
     if (!node.device.empty()) line += " on " + node.device;
     if (!node.colocated_with.empty()) line += " with " + names_of(graph, node.colocated_with);
     if (!node.control_inputs.empty()) line += " after " + names_of(graph, node.control_inputs);
@@ -52,7 +52,7 @@ std::string render_dot(const Graph& graph, std::string_view name) {
         node.colocated_with.empty() ? "" : "with " + names_of(graph, node.colocated_with);
     out += fmt::format(
         "  n{} [label={}{}];\n", id,
-        dot_label({node.name, call, type_of(node), joined(node.variables, ", "), place, group}),
+        dot_label({node.name, call, shown_type(node), joined(node.variables, ", "), place, group}),
         node.inputs.empty() ? ", style=rounded" : "");
     for (const GraphNodeId input : node.inputs) out += fmt::format("  n{} -> n{};\n", input, id);
     for (const GraphNodeId input : node.control_inputs) {

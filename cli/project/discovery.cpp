@@ -114,7 +114,7 @@ Discovery discover(Workspace& workspace, const std::vector<std::string>& paths,
     }
   }
   std::ranges::sort(found.files);
-  found.files.erase(std::ranges::unique(found.files).begin(), found.files.end());
+  found.files.erase(std::unique(found.files.begin(), found.files.end()), found.files.end());
   return found;
 }
 

@@ -5,7 +5,7 @@
 namespace tsensor::builtins {
 namespace {
 
-Value read(Interpreter& in, Arguments& arguments) {
+Value container_item(Interpreter& in, Arguments& arguments) {
   return tsensor::get_item(in, arguments[0], arguments[1]);
 }
 
@@ -19,21 +19,25 @@ Value erase(Interpreter& in, Arguments& arguments) {
   return Value::none();
 }
 
-Value count(Interpreter& in, Arguments& arguments) { return tsensor::length(in, arguments[0]); }
+Value container_length(Interpreter& in, Arguments& arguments) {
+  return tsensor::length(in, arguments[0]);
+}
 Value walk(Interpreter& in, Arguments& arguments) { return tsensor::iterate(in, arguments[0]); }
 
-Value contains(Interpreter& in, Arguments& arguments) {
+Value container_contains(Interpreter& in, Arguments& arguments) {
   return tsensor::binary(in, Operator::In, arguments[1], arguments[0]);
 }
 
-constexpr NativeFunction kQueries[] = {
-    {"__getitem__", read}, {"__len__", count}, {"__iter__", walk}, {"__contains__", contains}};
+constexpr NativeFunction kQueries[] = {{"__getitem__", container_item},
+                                       {"__len__", container_length},
+                                       {"__iter__", walk},
+                                       {"__contains__", container_contains}};
 constexpr NativeFunction kChanges[] = {{"__setitem__", write}, {"__delitem__", erase}};
-const NativeFamily kFamilies[] = {{"tuple", kQueries},
-                                  {"list", kQueries},
-                                  {"dict", kQueries},
-                                  {"list", kChanges},
-                                  {"dict", kChanges}};
+const NativeFamily kContainerMethodsFamilies[] = {{"tuple", kQueries},
+                                                  {"list", kQueries},
+                                                  {"dict", kQueries},
+                                                  {"list", kChanges},
+                                                  {"dict", kChanges}};
 
 }  // namespace
 }  // namespace tsensor::builtins

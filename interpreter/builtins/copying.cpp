@@ -97,8 +97,8 @@ Value copy(Interpreter& in, Arguments& arguments) {
 
 Value deepcopy(Interpreter& in, Arguments& arguments) { return DeepCopier(in).copy(arguments[0]); }
 
-constexpr NativeFunction kFunctions[] = {{"copy", copy}, {"deepcopy", deepcopy}};
-const NativeFamily kFamily("copy", kFunctions);
+constexpr NativeFunction kCopyingFunctions[] = {{"copy", copy}, {"deepcopy", deepcopy}};
+const NativeFamily kCopyingFamily("copy", kCopyingFunctions);
 
 }  // namespace
 }  // namespace tsensor::builtins

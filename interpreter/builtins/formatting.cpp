@@ -291,10 +291,12 @@ Rendered percent_field(Interpreter& in, Spec spec, const Value& value) {
   return format_with(in, number, spec);
 }
 
-constexpr NativeFunction kMethods[] = {{"format", str_format}, {"format_map", str_format_map}};
-constexpr NativeFunction kFunctions[] = {
+constexpr NativeFunction kFormattingMethods[] = {{"format", str_format},
+                                                 {"format_map", str_format_map}};
+constexpr NativeFunction kFormattingFunctions[] = {
     {"format", format}, {"bin", in_base<'b'>}, {"oct", in_base<'o'>}, {"hex", in_base<'x'>}};
-const NativeFamily kFamilies[] = {{"str", kMethods}, {"builtins", kFunctions}};
+const NativeFamily kFormattingFamilies[] = {{"str", kFormattingMethods},
+                                            {"builtins", kFormattingFunctions}};
 
 }  // namespace
 

@@ -197,7 +197,7 @@ Value sorted(Interpreter& in, Arguments& arguments) {
   return list;
 }
 
-constexpr NativeFunction kFunctions[] = {
+constexpr NativeFunction kGeneralFunctions[] = {
     {"len", len},          {"isinstance", isinstance},
     {"hasattr", hasattr},  {"issubclass", issubclass},
     {"getattr", getattr},  {"setattr", setattr},
@@ -208,7 +208,7 @@ constexpr NativeFunction kFunctions[] = {
     {"sum", sum},          {"min", least},
     {"max", greatest},     {"sorted", sorted},
 };
-const NativeFamily kFamily("builtins", kFunctions);
+const NativeFamily kGeneralFamily("builtins", kGeneralFunctions);
 
 }  // namespace
 }  // namespace tsensor::builtins

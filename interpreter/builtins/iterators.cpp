@@ -222,11 +222,11 @@ Value next(Interpreter& in, Arguments& arguments) {
   return step == Step::Done ? arguments[1] : any_of(Values{item, arguments[1]});
 }
 
-constexpr NativeFunction kFunctions[] = {
+constexpr NativeFunction kIteratorsFunctions[] = {
     {"zip", zip},           {"map", map},   {"enumerate", enumerate},
     {"reversed", reversed}, {"iter", iter}, {"next", next},
 };
-const NativeFamily kFamily("builtins", kFunctions);
+const NativeFamily kIteratorsFamily("builtins", kIteratorsFunctions);
 
 }  // namespace
 

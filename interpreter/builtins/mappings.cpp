@@ -107,7 +107,7 @@ Value clear(Interpreter& in, Arguments& arguments) {
   return Value::none();
 }
 
-Value copy(Interpreter& in, Arguments& arguments) {
+Value copy_mapping(Interpreter& in, Arguments& arguments) {
   return receiver<Dict>(in, arguments).snapshot();
 }
 
@@ -172,7 +172,7 @@ Value set_update(Interpreter& in, Arguments& arguments) {
 
 template <Operator kOp>
 Value set_combine(Interpreter& in, Arguments& arguments) {
-  Value result = copy(in, arguments);
+  Value result = copy_mapping(in, arguments);
   arguments.positional[0] = result;
   set_update<kOp>(in, arguments);
   return result;
@@ -202,11 +202,11 @@ constexpr NativeFunction kDictMethods[] = {
     {"update", dict_update},
     {"popitem", dict_popitem},
     {"clear", clear},
-    {"copy", copy},
+    {"copy", copy_mapping},
     {"fromkeys", dict_fromkeys},
 };
 constexpr NativeFunction kSetQueries[] = {
-    {"copy", copy},
+    {"copy", copy_mapping},
     {"union", set_combine<Operator::BitOr>},
     {"intersection", set_combine<Operator::BitAnd>},
     {"difference", set_combine<Operator::Subtract>},
@@ -229,11 +229,11 @@ constexpr NativeFunction kSetMethods[] = {
     {"symmetric_difference_update", set_update<Operator::BitXor>},
 };
 constexpr NativeFunction kFrozenSetMethods[] = {{"__new__", new_set<Dict::Flavor::FrozenSet>}};
-const NativeFamily kFamilies[] = {{"dict", kDictMethods},
-                                  {"set", kSetQueries},
-                                  {"set", kSetMethods},
-                                  {"frozenset", kSetQueries},
-                                  {"frozenset", kFrozenSetMethods}};
+const NativeFamily kMappingsFamilies[] = {{"dict", kDictMethods},
+                                          {"set", kSetQueries},
+                                          {"set", kSetMethods},
+                                          {"frozenset", kSetQueries},
+                                          {"frozenset", kFrozenSetMethods}};
 
 void update_from_dict(Dict& dict, const Dict& source) {
   if (&dict == &source) return;

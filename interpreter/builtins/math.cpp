@@ -53,7 +53,7 @@ double log_gamma(double x) {
   return ::lgamma_r(x, &sign);
 }
 
-constexpr NativeFunction kFunctions[] = {
+constexpr NativeFunction kMathFunctions[] = {
     {"sqrt", of_one<std::sqrt>},
     {"cbrt", of_one<std::cbrt>},
     {"exp", of_one<std::exp>},
@@ -93,7 +93,7 @@ constexpr NativeFunction kFunctions[] = {
     {"isinf", classify<std::isinf>},
     {"isfinite", classify<std::isfinite>},
 };
-const NativeFamily kFamily("math", kFunctions);
+const NativeFamily kMathFamily("math", kMathFunctions);
 
 }  // namespace
 }  // namespace tsensor::builtins

@@ -199,13 +199,13 @@ constexpr NativeFunction kFloatMethods[] = {
 };
 constexpr NativeFunction kBoolMethods[] = {{"__new__", new_bool}};
 constexpr NativeFunction kComplexMethods[] = {{"__new__", new_complex}, {"conjugate", conjugate}};
-constexpr NativeFunction kFunctions[] = {
+constexpr NativeFunction kNumbersFunctions[] = {
     {"abs", absolute}, {"round", round}, {"divmod", divmod}, {"pow", power}};
-const NativeFamily kFamilies[] = {{"int", kIntMethods},
-                                  {"float", kFloatMethods},
-                                  {"bool", kBoolMethods},
-                                  {"complex", kComplexMethods},
-                                  {"builtins", kFunctions}};
+const NativeFamily kNumbersFamilies[] = {{"int", kIntMethods},
+                                         {"float", kFloatMethods},
+                                         {"bool", kBoolMethods},
+                                         {"complex", kComplexMethods},
+                                         {"builtins", kNumbersFunctions}};
 
 }  // namespace
 

@@ -120,7 +120,7 @@ Size range_contains(const Range& range, const Value& item) {
          is_less(position, range.length());
 }
 
-std::optional<Size> contains(Interpreter& in, const Value& container, const Value& item) {
+std::optional<Size> membership(Interpreter& in, const Value& container, const Value& item) {
   if (const auto* dict = container.as<Dict>()) return as_condition(has_key(*dict, item));
   if (const auto* range = container.as<Range>())
     return range_contains(*range, tensor_of(item) != nullptr ? to_scalar(in, item) : item);
@@ -166,7 +166,7 @@ std::optional<Size> compare(Interpreter& in, Operator op, const Value& left, con
       return precedes(in, right, left, op == Operator::GreaterEqual);
     case Operator::In:
     case Operator::NotIn: {
-      const std::optional<Size> found = contains(in, right, left);
+      const std::optional<Size> found = membership(in, right, left);
       return found && op == Operator::NotIn ? negated(*found) : found;
     }
     default:

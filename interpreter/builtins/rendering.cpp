@@ -12,7 +12,7 @@
 namespace tsensor::builtins {
 namespace {
 
-constexpr std::size_t kMaxNesting = 200;
+constexpr std::size_t kMaxRenderedNesting = 200;
 
 std::string quoted(const Str& text) {
   const bool has_single = text.text.find('\'') != std::string::npos;
@@ -111,7 +111,7 @@ class Renderer {
       return put(as_repr || text->is_bytes ? quoted(*text) : text->text);
     if (std::ranges::count(open_, value.object()) > 0)
       return put(value.as<Dict>() != nullptr ? "{...}" : "[...]");
-    if (open_.size() > kMaxNesting || !can_grow()) return guess("...");
+    if (open_.size() > kMaxRenderedNesting || !can_grow()) return guess("...");
     open_.push_back(value.object());
     render_object(value, as_repr);
     open_.pop_back();

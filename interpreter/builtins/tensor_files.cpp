@@ -159,9 +159,9 @@ Value reading(Interpreter& in, Arguments& arguments) {
   }
 }
 
-constexpr NativeFunction kFunctions[] = {{"read_npy", reading<read_npy>},
-                                         {"read_safetensors", reading<read_safetensors>}};
-const NativeFamily kFamily("op", kFunctions);
+constexpr NativeFunction kTensorFilesFunctions[] = {
+    {"read_npy", reading<read_npy>}, {"read_safetensors", reading<read_safetensors>}};
+const NativeFamily kTensorFilesFamily("op", kTensorFilesFunctions);
 
 }  // namespace
 }  // namespace tsensor::builtins

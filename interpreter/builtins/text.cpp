@@ -48,7 +48,7 @@ std::string_view window(Interpreter& in, const Self& self, const Arguments& argu
 
 enum class Side : std::uint8_t { Left, Right, Both };
 
-std::size_t search(std::string_view text, std::string_view part, Side side) {
+std::size_t position_in(std::string_view text, std::string_view part, Side side) {
   return side == Side::Left ? text.find(part) : text.rfind(part);
 }
 
@@ -56,7 +56,7 @@ template <Side kSide, bool kRaises>
 Value find(Interpreter& in, Arguments& arguments) {
   const Self self(in, arguments);
   const std::string_view text = window(in, self, arguments);
-  const std::size_t at = search(text, text_of(in, arguments[1]), kSide);
+  const std::size_t at = position_in(text, text_of(in, arguments[1]), kSide);
   if (at != kNowhere) return Value::integer(self.width_of({self.text.data(), text.data() + at}));
   if (kRaises) raise("ValueError", "substring not found");
   return Value::integer(-1);
@@ -122,7 +122,7 @@ Value split_from(Side side, Interpreter& in, const Arguments& arguments) {
     const std::size_t space = !on_spaces           ? 0
                               : side == Side::Left ? rest.find_first_of(kSpaces)
                                                    : rest.find_last_of(kSpaces);
-    const std::size_t at = on_spaces ? space : search(rest, separator, side);
+    const std::size_t at = on_spaces ? space : position_in(rest, separator, side);
     if (limit == 0 || at == kNowhere) break;
     parts.push_back(self.like(side == Side::Left ? rest.substr(0, at) : rest.substr(at + width)));
     rest = side == Side::Left ? rest.substr(at + width) : rest.substr(0, at);
@@ -156,7 +156,7 @@ template <Side kSide>
 Value partition(Interpreter& in, Arguments& arguments) {
   const Self self(in, arguments);
   std::string_view separator = text_of(in, arguments[1]);
-  std::size_t at = search(self.text, separator, kSide);
+  std::size_t at = position_in(self.text, separator, kSide);
   if (at == kNowhere) {
     separator = "";
     at = kSide == Side::Left ? self.text.size() : 0;
@@ -364,12 +364,12 @@ constexpr NativeFunction kStrMethods[] = {{"__new__", new_str},       {"encode",
                                           {"expandtabs", unmodelled}, {"isprintable", unmodelled}};
 constexpr NativeFunction kBytesMethods[] = {
     {"__new__", new_bytes}, {"decode", recode}, {"hex", unmodelled}, {"fromhex", unmodelled}};
-constexpr NativeFunction kFunctions[] = {{"ord", ord}, {"chr", chr}};
-const NativeFamily kFamilies[] = {{"str", kSharedMethods},
-                                  {"str", kStrMethods},
-                                  {"bytes", kSharedMethods},
-                                  {"bytes", kBytesMethods},
-                                  {"builtins", kFunctions}};
+constexpr NativeFunction kTextFunctions[] = {{"ord", ord}, {"chr", chr}};
+const NativeFamily kTextFamilies[] = {{"str", kSharedMethods},
+                                      {"str", kStrMethods},
+                                      {"bytes", kSharedMethods},
+                                      {"bytes", kBytesMethods},
+                                      {"builtins", kTextFunctions}};
 
 }  // namespace
 

@@ -7,12 +7,12 @@
 namespace tsensor {
 namespace {
 
-constexpr int kMaxNesting = 16;
+constexpr int kMaxAnnotationNesting = 16;
 
 constexpr unsigned bit(DTypeKind kind) { return 1U << static_cast<unsigned>(kind); }
 constexpr unsigned kIntegers = bit(DTypeKind::Signed) | bit(DTypeKind::Unsigned);
 constexpr unsigned kInexact = bit(DTypeKind::Float) | bit(DTypeKind::Complex);
-constexpr std::pair<std::string_view, unsigned> kFamilies[] = {
+constexpr std::pair<std::string_view, unsigned> kDtypeFamilies[] = {
     {"Shaped", ~0U},
     {"Num", kIntegers | kInexact},
     {"Real", kIntegers | bit(DTypeKind::Float)},
@@ -24,13 +24,13 @@ constexpr std::pair<std::string_view, unsigned> kFamilies[] = {
     {"UInt", bit(DTypeKind::Unsigned)},
 };
 
-bool is_word_character(char c) {
+bool is_size_name_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c < 0;
 }
 
 bool read_family(std::string_view name, Contract& contract) {
   contract.family = name;
-  for (const auto& [family, kinds] : kFamilies)
+  for (const auto& [family, kinds] : kDtypeFamilies)
     if (family == name) return contract.kinds = kinds, true;
   if (name.size() < 4 || std::isupper(static_cast<unsigned char>(name[0])) == 0) return false;
   std::string lower(name);
@@ -53,19 +53,19 @@ const Node* definition_of(const SourceFile& file, Name name) {
   return found;
 }
 
-std::optional<Contract> read(const SourceFile& file, const Node& node, int depth) {
-  if (depth > kMaxNesting) return std::nullopt;
+std::optional<Contract> read_annotation(const SourceFile& file, const Node& node, int depth) {
+  if (depth > kMaxAnnotationNesting) return std::nullopt;
   if (node.kind == NodeKind::Variable) {
     const Node* alias = std::isupper(static_cast<unsigned char>(node.name.text()[0])) != 0
                             ? definition_of(file, node.name)
                             : nullptr;
     if (alias == nullptr || alias->kind == NodeKind::ImportFrom) return std::nullopt;
     const Node* value = alias->children[alias->kind == NodeKind::Assign ? 0 : 2];
-    return value != nullptr ? read(file, *value, depth + 1) : std::nullopt;
+    return value != nullptr ? read_annotation(file, *value, depth + 1) : std::nullopt;
   }
   const bool is_or_none = node.kind == NodeKind::Binary && node[1].kind == NodeKind::None;
   if (is_or_none || (node.kind == NodeKind::Subscript && node[0].name == "Optional")) {
-    std::optional<Contract> inner = read(file, node[is_or_none ? 0 : 1], depth + 1);
+    std::optional<Contract> inner = read_annotation(file, node[is_or_none ? 0 : 1], depth + 1);
     if (inner) inner->may_be_none = true;
     return inner;
   }
@@ -74,7 +74,8 @@ std::optional<Contract> read(const SourceFile& file, const Node& node, int depth
   Contract contract;
   if (node[0].name == "tuple" || node[0].name == "Tuple") {
     if (!items.empty() && items.back()->kind == NodeKind::Ellipsis) return std::nullopt;
-    for (const Node* item : items) contract.parts.push_back(read(file, *item, depth + 1));
+    for (const Node* item : items)
+      contract.parts.push_back(read_annotation(file, *item, depth + 1));
     const bool has_any = std::any_of(contract.parts.begin(), contract.parts.end(),
                                      [](const auto& part) { return part.has_value(); });
     return has_any ? std::optional(std::move(contract)) : std::nullopt;
@@ -83,7 +84,7 @@ std::optional<Contract> read(const SourceFile& file, const Node& node, int depth
       !read_family(node[0].name.text(), contract))
     return std::nullopt;
   // `Float[Image, "batch"]` puts axes before those of another contract.
-  if (read(file, *items[0], depth + 1)) return std::nullopt;
+  if (read_annotation(file, *items[0], depth + 1)) return std::nullopt;
   std::optional<std::vector<AxisSpec>> axes = read_axes(items[1]->text);
   if (!axes) return std::nullopt;
   contract.shape = items[1]->text;
@@ -122,13 +123,13 @@ class SizeReader {
     return size;
   }
   Size factor(int depth) {
-    if (depth < kMaxNesting && take("(")) {
+    if (depth < kMaxAnnotationNesting && take("(")) {
       const Size inner = sum(depth + 1);
       is_valid_ = take(")") && is_valid_;
       return inner;
     }
     const std::string_view word = text_.substr(
-        0, std::find_if_not(text_.begin(), text_.end(), is_word_character) - text_.begin());
+        0, std::find_if_not(text_.begin(), text_.end(), is_size_name_character) - text_.begin());
     text_.remove_prefix(word.size());
     std::int64_t number = 0;
     const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
@@ -147,11 +148,11 @@ class SizeReader {
 
 bool AxisSpec::is_name() const {
   return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
-         std::all_of(text.begin(), text.end(), is_word_character);
+         std::all_of(text.begin(), text.end(), is_size_name_character);
 }
 
 std::optional<Contract> read_contract(Place annotation) {
-  return read(*annotation.file, *annotation.node, 0);
+  return read_annotation(*annotation.file, *annotation.node, 0);
 }
 
 std::optional<std::vector<AxisSpec>> read_axes(std::string_view shape) {

@@ -32,7 +32,7 @@ const Descriptor* property_in(const Value* member) {
 }
 
 /// A model may lack attributes that the real class has, unless it says that it is complete.
-bool is_partly_known(const Class& type) {
+bool has_unknown_members(const Class& type) {
   const auto is_partial = [](const Class& each) {
     return each.attributes.is_open ||
            (each.is_model && each.lookup(TSENSOR_NAME("__complete__")) == nullptr);
@@ -42,7 +42,7 @@ bool is_partly_known(const Class& type) {
                      [&](const Ref<Class>& ancestor) { return is_partial(*ancestor); });
 }
 
-Value text_of(Name name) { return Value::string(std::string(name.text())); }
+Value string_of_name(Name name) { return Value::string(std::string(name.text())); }
 
 Value attribute_dict(Interpreter& in, const Value& object) {
   return call(in, model_member(in, "_objects", TSENSOR_NAME("AttributeDict")), Values{object});
@@ -50,7 +50,7 @@ Value attribute_dict(Interpreter& in, const Value& object) {
 
 Found ask_getattr(Interpreter& in, const Value& method, Name name) {
   try {
-    return {call(in, method, Values{text_of(name)})};
+    return {call(in, method, Values{string_of_name(name)})};
   } catch (const Raised& raised) {
     if (raised.type && raised.type->name != "AttributeError") throw;
     return raised.is_conditional ? Found::perhaps() : Found();
@@ -79,11 +79,11 @@ Found instance_attribute(Interpreter& in, const Value& object, const Instance& i
   if (const Value hook = special_method(in, object, TSENSOR_NAME("__getattr__")); hook.is_bound())
     if (Found found = ask_getattr(in, hook, name); found.value.is_bound()) return found;
   if (type.lookup(TSENSOR_NAME("__getattribute__")) != nullptr) return Found::perhaps();
-  return is_partly_known(type) || instance.payload.is_bound() ? Found::perhaps() : Found();
+  return has_unknown_members(type) || instance.payload.is_bound() ? Found::perhaps() : Found();
 }
 
 Found class_attribute(Interpreter& in, const Value& object, Class& type, Name name) {
-  if (name == "__name__" || name == "__qualname__") return {text_of(type.name)};
+  if (name == "__name__" || name == "__qualname__") return {string_of_name(type.name)};
   if (const Value* member = type.lookup(name)) {
     const bool is_class_method = member->as<Function>() != nullptr &&
                                  (name == "__init_subclass__" || name == "__class_getitem__");
@@ -97,7 +97,8 @@ Found class_attribute(Interpreter& in, const Value& object, Class& type, Name na
   }
   const bool is_protocol_method = name == "__call__" || name == "__iter__" || name == "__len__";
   if (is_protocol_method && !type.has_unknown_base && !type.is_builtin) return {};
-  return is_partly_known(type) || type.is_builtin || is_dunder(name) ? Found::perhaps() : Found();
+  return has_unknown_members(type) || type.is_builtin || is_dunder(name) ? Found::perhaps()
+                                                                         : Found();
 }
 
 Found super_attribute(Interpreter& in, const Super& proxy, Name name) {
@@ -123,7 +124,7 @@ Found super_attribute(Interpreter& in, const Super& proxy, Name name) {
 
 Found function_attribute(Function& function, Name name) {
   if (const Value* own = function.attributes.find(name)) return {*own};
-  if (name == "__name__" || name == "__qualname__") return {text_of(function.code.name)};
+  if (name == "__name__" || name == "__qualname__") return {string_of_name(function.code.name)};
   if (name == "__call__") return {&function};
   return Found::perhaps();
 }
@@ -302,11 +303,11 @@ void store_attribute_plainly(Interpreter& in, const Value& object, Name name, Va
 void set_attribute(Interpreter& in, const Value& object, Name name, Value value) {
   const Value hook = special_method(in, object, TSENSOR_NAME("__setattr__"));
   if (!hook.is_bound()) return store_attribute_plainly(in, object, name, std::move(value));
-  call(in, hook, {text_of(name), std::move(value)});
+  call(in, hook, {string_of_name(name), std::move(value)});
 }
 
 void delete_attribute(Interpreter& in, const Value& object, Name name) {
-  if (!call_special(in, object, TSENSOR_NAME("__delattr__"), {text_of(name)}))
+  if (!call_special(in, object, TSENSOR_NAME("__delattr__"), {string_of_name(name)}))
     store_attribute_plainly(in, object, name, Value());
 }
 

@@ -107,9 +107,10 @@ constexpr NativeFunction kStaticMethods[] = {
     {"__new__", new_descriptor<Descriptor::Flavor::Static>}};
 constexpr NativeFunction kClassMethods[] = {
     {"__new__", new_descriptor<Descriptor::Flavor::ClassMethod>}};
-const NativeFamily kFamilies[] = {{"object", kObjectMethods},       {"type", kTypeMethods},
-                                  {"super", kSuperMethods},         {"property", kPropertyMethods},
-                                  {"staticmethod", kStaticMethods}, {"classmethod", kClassMethods}};
+const NativeFamily kClassesFamilies[] = {
+    {"object", kObjectMethods},       {"type", kTypeMethods},
+    {"super", kSuperMethods},         {"property", kPropertyMethods},
+    {"staticmethod", kStaticMethods}, {"classmethod", kClassMethods}};
 
 Ref<Class> make_builtin_class(Interpreter& in, Name name) {
   const Heap::OutsideBranches outside(in.heap);

@@ -124,14 +124,14 @@ Value close(Interpreter& in, Arguments& arguments) {
   return Value::none();
 }
 
-constexpr NativeFunction kMethods[] = {
+constexpr NativeFunction kGeneratorsMethods[] = {
     {"__next__", next_item},
     {"__iter__", [](Interpreter& /*in*/, Arguments& arguments) { return arguments[0]; }},
     {"send", send},
     {"throw", throw_into},
     {"close", close},
 };
-const NativeFamily kFamily("generator", kMethods);
+const NativeFamily kGeneratorsFamily("generator", kGeneratorsMethods);
 
 }  // namespace
 

@@ -291,7 +291,7 @@ constexpr NativeFunction kBuiltins[] = {{"vars", vars},
                                         {"exec", open_globals},
                                         {"locals", unknown},
                                         {"eval", unknown}};
-const NativeFamily kFamilies[] = {{"op", kIntrinsics}, {"builtins", kBuiltins}};
+const NativeFamily kIntrinsicsFamilies[] = {{"op", kIntrinsics}, {"builtins", kBuiltins}};
 
 }  // namespace
 

@@ -85,7 +85,8 @@ void require_layer_input(Interpreter& in, const Value& value) {
 }
 
 /// False if the call's result has to be Unknown.
-bool convert(Interpreter& in, Value& value, Name annotation, bool is_optional, const Frame& frame) {
+bool convert_argument(Interpreter& in, Value& value, Name annotation, bool is_optional,
+                      const Frame& frame) {
   if (value.is_none() && is_optional) return true;
   const auto library = [&] { return frame.module->library.value_or(library_among(frame.slots)); };
   if (annotation == TSENSOR_NAME("Tensor")) {
@@ -226,7 +227,7 @@ bool convert_arguments(Interpreter& in, Frame& frame) {
       if (name != TSENSOR_NAME("Tensor") && name != TSENSOR_NAME("Tensors")) continue;
       name = TSENSOR_NAME("Tensors");
     }
-    if (!convert(in, frame.slots[i], name, is_optional, frame)) return false;
+    if (!convert_argument(in, frame.slots[i], name, is_optional, frame)) return false;
   }
   return true;
 }

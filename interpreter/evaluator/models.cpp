@@ -24,8 +24,8 @@ Value native_member(const Module& module, Name name) {
   return op != nullptr ? make<Native>(op) : Value();
 }
 
-Value identity(Interpreter& /*in*/, Arguments& arguments) { return arguments[0]; }
-constexpr NativeFunction kShapeOnly{"shape_only", identity};
+Value first_argument(Interpreter& /*in*/, Arguments& arguments) { return arguments[0]; }
+constexpr NativeFunction kShapeOnly{"shape_only", first_argument};
 
 /// The names that every model has.
 Value implicit_name(Interpreter& in, const Module& module, Name name) {

@@ -27,7 +27,7 @@ bool is_division(Operator op) { return op >= Operator::Divide && op <= Operator:
 
 [[noreturn]] void divide_by_zero() { throw PythonError{"ZeroDivisionError", "division by zero"}; }
 
-Size power(Size base, std::int64_t exponent) {
+Size size_power(Size base, std::int64_t exponent) {
   constexpr std::int64_t kLargestSymbolicPower = 4;
   if (!base.known() && exponent > kLargestSymbolicPower) return Size::unknown_integer();
   Size result = 1;
@@ -94,13 +94,13 @@ std::optional<Value> integer_binary(Operator op, const Value& left, const Value&
       if (!count)
         return less(second, 0) == Truth::No ? Value::integer(Size::unknown_integer())
                                             : Value::unknown();
-      return *count >= 0 ? std::optional(Value::integer(power(first, *count))) : std::nullopt;
+      return *count >= 0 ? std::optional(Value::integer(size_power(first, *count))) : std::nullopt;
     case Operator::ShiftLeft:
     case Operator::ShiftRight:
       if (!count) return Value::integer(Size::unknown_integer());
       if (*count < 0) throw PythonError{"ValueError", "negative shift count"};
-      return Value::integer(op == Operator::ShiftLeft ? first * power(2, *count)
-                                                      : floor_div(first, power(2, *count)));
+      return Value::integer(op == Operator::ShiftLeft ? first * size_power(2, *count)
+                                                      : floor_div(first, size_power(2, *count)));
     case Operator::BitAnd:
     case Operator::BitOr:
     case Operator::BitXor:

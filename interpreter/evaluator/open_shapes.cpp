@@ -23,7 +23,7 @@ std::optional<Shape> shape_of(const Value& value) {
 }
 
 /// The position among the listed axes that a bound counted from the end stands for.
-std::optional<std::int64_t> listed_position(const Shape& shape, const Value& bound) {
+std::optional<std::int64_t> listed_axis(const Shape& shape, const Value& bound) {
   const std::optional<std::int64_t> number = bound.known_integer();
   if (!number || *number >= 0 || -*number > shape.listed()) return std::nullopt;
   return *number + shape.listed();
@@ -31,9 +31,8 @@ std::optional<std::int64_t> listed_position(const Shape& shape, const Value& bou
 
 Shape slice_of(const Shape& shape, const Slice& slice) {
   const bool keeps_run = slice.start.is_none() || slice.start.known_integer() == 0;
-  const auto start =
-      keeps_run ? std::optional<std::int64_t>(0) : listed_position(shape, slice.start);
-  const auto stop = slice.stop.is_none() ? shape.listed() : listed_position(shape, slice.stop);
+  const auto start = keeps_run ? std::optional<std::int64_t>(0) : listed_axis(shape, slice.start);
+  const auto stop = slice.stop.is_none() ? shape.listed() : listed_axis(shape, slice.stop);
   if (!slice.step.is_none() || !start || !stop) return Shape::unknown();
   Shape part(Sizes(), keeps_run ? shape.run : 0);
   for (std::int64_t axis = *start; axis < *stop; ++axis) part.sizes.push_back(shape.sizes[axis]);

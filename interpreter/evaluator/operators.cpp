@@ -13,7 +13,7 @@ struct MethodNames {
 };
 
 /// For the operators from Add to GreaterEqual.
-const MethodNames& methods_of(Operator op) {
+const MethodNames& special_methods_of(Operator op) {
   static const std::vector<MethodNames> table = [] {
     std::vector<MethodNames> rows(1);
     for (const std::string stem : {"add", "sub", "mul", "truediv", "floordiv", "mod", "pow",
@@ -84,7 +84,7 @@ Size contains(Interpreter& in, const Value& item, const Value& container) {
 
 std::optional<Value> by_methods(Interpreter& in, Operator op, const Value& left,
                                 const Value& right) {
-  const MethodNames& names = methods_of(op);
+  const MethodNames& names = special_methods_of(op);
   for (const bool is_reflected : {false, true}) {
     const Value& self = is_reflected ? right : left;
     const Value& other = is_reflected ? left : right;
@@ -249,7 +249,7 @@ Value binary(Interpreter& in, Operator op, const Value& left, const Value& right
 }
 
 Value binary_in_place(Interpreter& in, Operator op, const Value& target, const Value& operand) {
-  if (auto result = call_special(in, target, methods_of(op).in_place, {operand}))
+  if (auto result = call_special(in, target, special_methods_of(op).in_place, {operand}))
     if (!result->is(Value::Tag::NotImplemented)) return *result;
   const Value& plain = unwrapped(target);
   if (plain.as<List>() != nullptr || plain.as<Dict>() != nullptr) {

@@ -34,7 +34,7 @@ bool is_staging(Interpreter& in) {
   return decide(truthiness(in, get_attribute(in, config, TSENSOR_NAME("_stages")))) == Truth::Yes;
 }
 
-[[noreturn]] void fail(Interpreter& in, std::string_view use, std::string_view exception) {
+[[noreturn]] void refuse_tracer(Interpreter& in, std::string_view use, std::string_view exception) {
   throw_failure(in,
                 {Fault::TracedValue,
                  fmt::format("an array that JAX is tracing has no value yet, so it cannot {}", use),
@@ -74,23 +74,23 @@ Value static_index(Interpreter& in, Arguments& arguments) {
   return Value::none();
 }
 
-constexpr NativeFunction kIntrinsics[] = {{"as_tracer", as_tracer},
-                                          {"require_static_index", static_index},
-                                          {"require_concrete", concrete}};
-const NativeFamily kFamily("op", kIntrinsics);
+constexpr NativeFunction kTracerIntrinsics[] = {{"as_tracer", as_tracer},
+                                                {"require_static_index", static_index},
+                                                {"require_concrete", concrete}};
+const NativeFamily kTracersFamily("op", kTracerIntrinsics);
 
 }  // namespace
 
 void require_concrete(Interpreter& in, const Datum& datum, std::string_view use) {
-  if (is_tracing(in) && holds_tracer(datum)) fail(in, use, "TypeError");
+  if (is_tracing(in) && holds_tracer(datum)) refuse_tracer(in, use, "TypeError");
 }
 
 void require_static_index(Interpreter& in, const Datum& index) {
   if (!is_tracing(in) || !holds_tracer(index)) return;
   if (index.is(Datum::Kind::Slice)) {
-    fail(in, "bound a slice; use lax.dynamic_slice", "IndexError");
+    refuse_tracer(in, "bound a slice; use lax.dynamic_slice", "IndexError");
   } else if (index.is(Datum::Kind::Tensor) && index.tensor->dtype == DType::Bool) {
-    fail(in, "select as a mask; use jnp.where", "IndexError");
+    refuse_tracer(in, "select as a mask; use jnp.where", "IndexError");
   } else if (index.is(Datum::Kind::Tuple)) {
     for (const Datum& item : index.items) require_static_index(in, item);
   }
@@ -105,7 +105,7 @@ void follow_tracers(Interpreter& in, const Op& op, std::span<const Datum> argume
     return;
   }
   if ((op.name == "item" || op.name == "tolist") && op.name == called_name(in))
-    fail(in, "become a Python number", "TypeError");
+    refuse_tracer(in, "become a Python number", "TypeError");
   for (const auto& [name, place] : kShapeArguments)
     if (op.name == name && place < arguments.size())
       require_concrete(in, arguments[place], "be a size; make the argument static");
@@ -115,7 +115,7 @@ void follow_tracers(Interpreter& in, const Op& op, std::span<const Datum> argume
 void refuse_tracers(Interpreter& in, std::span<const Datum> arguments) {
   if (is_tracing(in) && std::ranges::any_of(arguments, holds_tracer) &&
       std::ranges::count(kConvertingFunctions, called_name(in)) > 0)
-    fail(in, "be given to NumPy; use jax.numpy", "TypeError");
+    refuse_tracer(in, "be given to NumPy; use jax.numpy", "TypeError");
 }
 
 }  // namespace tsensor

@@ -22,8 +22,8 @@ constexpr std::string_view kTorchMethods[] = {
     "view",     "view_as",     "permute",   "unsqueeze", "contiguous", "size",
     "dim",      "expand",      "expand_as", "unbind",    "unflatten",  "new_zeros",
     "new_ones", "masked_fill", "new_empty", "narrow",    "numel"};
-constexpr std::string_view kSharedMethods[] = {"reshape", "transpose", "flatten",
-                                               "squeeze", "chunk",     "repeat"};
+constexpr std::string_view kCommonTensorMethods[] = {"reshape", "transpose", "flatten",
+                                                     "squeeze", "chunk",     "repeat"};
 
 template <std::size_t kCount>
 bool is_listed(const std::string_view (&names)[kCount], Name name) {
@@ -243,7 +243,7 @@ Value unknown_method(Activation& act, const Value& unknown, Name name) {
   const bool has_torch =
       (act.frame->module->imported_libraries & (1U << static_cast<unsigned>(Library::Torch))) != 0;
   const bool is_tensor_method = (has_torch && is_listed(kTorchMethods, name)) ||
-                                (is_torch_only && is_listed(kSharedMethods, name));
+                                (is_torch_only && is_listed(kCommonTensorMethods, name));
   const Value method =
       is_tensor_method ? tensor_attribute(act.in, as_tensor(act.in, unknown, Library::Torch), name)
                        : Value();

@@ -8,7 +8,7 @@ namespace tsensor::syntax {
 namespace {
 
 /// Makes `node` stand for `other`, keeping its place among its siblings.
-void replace(Syntax& node, const Syntax& other) {
+void overwrite(Syntax& node, const Syntax& other) {
   node = {other.rule, other.span, other.first, node.next};
 }
 
@@ -20,7 +20,7 @@ void drop_leading_star(Syntax& syntax) {
   for (Syntax* outer = &syntax; outer != star; outer = outer->first) {
     outer->span.begin = operand.span.begin;
   }
-  replace(*star, operand);
+  overwrite(*star, operand);
 }
 
 }  // namespace
@@ -174,7 +174,7 @@ const Node* Lowering::conditional(Syntax& syntax) {
   if (then.is(Rule::NamedExpression)) {
     // The grammar reads `x := a if c else b` as `(x := a) if c else b`.
     Syntax name = *then.first;
-    replace(then, then.second());
+    overwrite(then, then.second());
     Syntax value{syntax.rule, {then.span.begin, syntax.span.end}, &then};
     name.next = &value;
     return walrus({Rule::NamedExpression, syntax.span, &name});

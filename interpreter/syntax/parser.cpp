@@ -177,9 +177,10 @@ void find_problem(std::string_view stand_in, Line& line) {
     if (is_inside) innermost = cursor.node();
     more = is_inside ? cursor.down() : cursor.along();
   }
+  const std::int64_t shift = line.span.begin - std::ssize(before);
   const auto in_line = [&](std::int64_t offset) {
-    return static_cast<std::uint32_t>(std::clamp<std::int64_t>(
-        offset - std::ssize(before) + line.span.begin, line.span.begin, line.span.end));
+    return static_cast<std::uint32_t>(
+        std::clamp<std::int64_t>(offset + shift, line.span.begin, line.span.end));
   };
   const std::uint32_t begin = std::min(in_line(ts_node_start_byte(innermost)), line.span.end - 1);
   line.problem = {{begin, std::max(in_line(ts_node_end_byte(innermost)), begin + 1)},

@@ -13,7 +13,7 @@ constexpr std::size_t kTreeBytes = 8;
 constexpr std::size_t kSyntaxBytes = 4;
 
 std::string normalised(std::string text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.size() >= 3 && text.compare(0, 3, "\xEF\xBB\xBF") == 0) text.erase(0, 3);
   std::size_t kept = text.find('\r');
   if (kept == std::string::npos) return text;
   for (std::size_t at = kept; at < text.size(); ++at) {

@@ -15,7 +15,7 @@ constexpr double kBernoulli[] = {1.0 / 6,  -1.0 / 30,     1.0 / 42, -1.0 / 30,
                                  5.0 / 66, -691.0 / 2730, 7.0 / 6};
 constexpr double kAsymptotic = 16;
 constexpr double kNegligible = 1e-17;
-constexpr int kMaxTerms = 100'000;
+constexpr int kMaxSeriesTerms = 100'000;
 
 bool is_pole(double x) { return x <= 0 && x == std::floor(x); }
 
@@ -40,7 +40,7 @@ double digamma(double x) {
 }
 
 double hurwitz_zeta(double s, double q) {
-  if (s < 1 || q < -kMaxTerms) return NAN;
+  if (s < 1 || q < -kMaxSeriesTerms) return NAN;
   if (s == 1 || is_pole(q)) return HUGE_VAL;
   double sum = 0;
   for (int k = 0; k < kAsymptotic || q < kAsymptotic; ++k) sum += std::pow(q++, -s);
@@ -67,7 +67,7 @@ double incomplete_gamma(double a, double x) {
   double term = std::exp(a * std::log(x) - x - log_gamma(a + 1));
   if (term == 0) return x > a ? 1 : 0;
   double sum = term;
-  for (int k = 1; k < kMaxTerms && term > sum * kNegligible; ++k) sum += term *= x / (a + k);
+  for (int k = 1; k < kMaxSeriesTerms && term > sum * kNegligible; ++k) sum += term *= x / (a + k);
   return std::min(sum, 1.0);
 }
 

@@ -74,14 +74,14 @@ std::int64_t truncate(double value) {
 }
 
 template <typename To, typename Wide>
-To narrow(Wide value) {
+To narrowed(Wide value) {
   if constexpr (std::is_same_v<To, Flag>) {
     return static_cast<Flag>(value != Wide(0));
   } else if constexpr (requires(To to) { to.imaginary; }) {
     using Part = decltype(To::real);
-    return {narrow<Part>(std::real(value)), narrow<Part>(std::imag(value))};
+    return {narrowed<Part>(std::real(value)), narrowed<Part>(std::imag(value))};
   } else if constexpr (!std::is_arithmetic_v<Wide>) {
-    return narrow<To>(value.real());
+    return narrowed<To>(value.real());
   } else if constexpr (requires(To to) { to.bits; }) {
     return To::nearest(static_cast<double>(value));
   } else if constexpr (std::is_integral_v<To> && std::is_floating_point_v<Wide>) {
@@ -145,7 +145,7 @@ void convert_as(const Line& from, const Line& to, std::int64_t count) {
   if constexpr (kIsCommon<From> && kIsCommon<To> && !std::is_same_v<From, To>) {
     if (count > 1 && from.step == 1 && to.step == 1) {
 #pragma omp simd
-      for (std::int64_t i = 0; i < count; ++i) target[i] = narrow<To>(widen(source[i]));
+      for (std::int64_t i = 0; i < count; ++i) target[i] = narrowed<To>(widen(source[i]));
       return;
     }
   }
@@ -155,7 +155,7 @@ void convert_as(const Line& from, const Line& to, std::int64_t count) {
     if constexpr (std::is_same_v<From, To>) {
       target[i * target_step] = source[i * source_step];
     } else {
-      target[i * target_step] = narrow<To>(widen(source[i * source_step]));
+      target[i * target_step] = narrowed<To>(widen(source[i * source_step]));
     }
   }
 }

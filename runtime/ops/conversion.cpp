@@ -110,7 +110,7 @@ Tensor to_device(Call& call, const Tensor& x, const Datum& name) {
   return moved;
 }
 
-constexpr Op kOps[] = {
+constexpr Op kConversionOps[] = {
     declare<cast_op>("cast", "cast(x, dtype): x as a strong tensor of this library and dtype."),
     declare<from_literal>(
         "literal", "literal(data, dtype=None): a new tensor from a number, tensor or nested list."),
@@ -135,7 +135,7 @@ constexpr Op kOps[] = {
     declare<to_device>("to_device",
                        "to_device(x, name): x on that device; any other name is an unknown one."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kConversionFamily(kConversionOps);
 
 }  // namespace
 

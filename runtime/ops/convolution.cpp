@@ -319,7 +319,7 @@ void guess_batch(Call& call, const Tensor& x, std::int64_t rank) {
   }
 }
 
-constexpr Op kOps[] = {
+constexpr Op kConvolutionOps[] = {
     declare<guess_batch>("guess_batch",
                          "guess_batch(x, rank): settles an unknown rank, for a layer that takes "
                          "`rank` axes with or without a batch before them."),
@@ -342,7 +342,7 @@ constexpr Op kOps[] = {
                           "fold_windows(x, image_size, kernel, stride, padding, dilation): adds "
                           "such columns up into an image."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kConvolutionFamily(kConvolutionOps);
 
 }  // namespace
 }  // namespace tsensor::ops

@@ -113,13 +113,13 @@ Tensor arange(Call& call, const Datum& first, const Datum& last, const Datum& st
   return out;
 }
 
-constexpr Op kOps[] = {
+constexpr Op kCreationOps[] = {
     declare<full>("full",
                   "full(shape, value, dtype=None): the value, which may be an array, everywhere."),
     declare<arange>("arange",
                     "arange(start, stop, step, dtype=None): evenly spaced numbers below stop."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kCreationFamily(kCreationOps);
 
 }  // namespace
 }  // namespace tsensor::ops

@@ -397,14 +397,14 @@ Tensor tensordot(Call& call, const Tensor& left, const Tensor& right, const Datu
   return out;
 }
 
-constexpr Op kOps[] = {
+constexpr Op kEinsumOps[] = {
     declare<einsum>("einsum",
                     "einsum(equation, operands): a sum of products in Einstein's notation."),
     declare<tensordot>("tensordot",
                        "tensordot(a, b, axes): sums products over a pair of lists of axes, or over "
                        "the last n axes of a and the first n of b."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kEinsumFamily(kEinsumOps);
 
 }  // namespace
 }  // namespace tsensor::ops

@@ -286,7 +286,7 @@ Tensor binary_op(Call& call, const std::string& name, const Tensor& left, const 
   return binary(call, name, left, right);
 }
 
-constexpr Op kOps[] = {
+constexpr Op kElementwiseOps[] = {
     declare<unary_op>("unary", "unary(name, x): a function of each element, by NumPy's name."),
     declare<binary_op>("binary",
                        "binary(name, a, b): a function of each pair of elements, by NumPy's name, "
@@ -296,7 +296,7 @@ constexpr Op kOps[] = {
                      "isclose(a, b, rtol, atol, equal_nan=False): whether |a - b| is at most "
                      "atol + rtol * |b|."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kElementwiseFamily(kElementwiseOps);
 
 }  // namespace
 

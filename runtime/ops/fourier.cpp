@@ -109,12 +109,12 @@ Tensor fft(Call& call, const std::string& name, const Tensor& x, std::optional<S
   return exact.has_data() ? cast(call, exact, dtype) : call.shaped(shape, dtype, {&x});
 }
 
-constexpr Op kOps[] = {
+constexpr Op kFourierOps[] = {
     declare<fft>("fft",
                  "fft(name, x, n, axis, norm): the transform called 'fft', 'ifft', 'rfft', "
                  "'irfft', 'hfft' or 'ihfft', of the axis cut or padded to n points."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kFourierFamily(kFourierOps);
 
 }  // namespace
 }  // namespace tsensor::ops

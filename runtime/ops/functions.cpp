@@ -61,7 +61,7 @@ constexpr ScalarLoops numbers(F) {
   return {loop<double, F>, loop<Complex, F>, loop<Int, F>, loop<Natural, F>};
 }
 template <typename F>
-constexpr ScalarLoops ordered(F) {
+constexpr ScalarLoops ordered_loops(F) {
   return {loop<double, F>, nullptr, loop<Int, F>, loop<Natural, F>};
 }
 template <typename F>
@@ -183,9 +183,9 @@ constexpr Function kUnary[] = {
     {"isnan", Predicate, wrapping([](auto x) { return is_nan(x); })},
     {"isinf", Predicate, wrapping([](auto x) { return is_inf(x); })},
     {"isfinite", Predicate, wrapping([](auto x) { return !is_nan(x) && !is_inf(x); })},
-    {"isposinf", Predicate, ordered([](double x) { return x == HUGE_VAL; }), Map::None, kComplexes},
-    {"isneginf", Predicate, ordered([](double x) { return x == -HUGE_VAL; }), Map::None, kComplexes},
-    {"signbit", Predicate, ordered([](double x) { return std::signbit(x); }), Map::None, kComplexes},
+    {"isposinf", Predicate, ordered_loops([](double x) { return x == HUGE_VAL; }), Map::None, kComplexes},
+    {"isneginf", Predicate, ordered_loops([](double x) { return x == -HUGE_VAL; }), Map::None, kComplexes},
+    {"signbit", Predicate, ordered_loops([](double x) { return std::signbit(x); }), Map::None, kComplexes},
     {"sqrt", Inexact, inexacts([](auto x) { return std::sqrt(x); }), Map::Sqrt},
     {"rsqrt", Inexact, inexacts([](auto x) { return 1.0 / std::sqrt(x); })},
     {"cbrt", Inexact, reals([](double x) { return std::cbrt(x); }), Map::None, kComplexes},
@@ -226,9 +226,9 @@ constexpr Function kBinary[] = {
     {"subtract", Same, wrapping([](auto a, auto b) { return a - b; }), Map::Subtract, kBooleans},
     {"multiply", Same, wrapping([](auto a, auto b) { return a * b; }), Map::Multiply},
     {"divide", Quotient, inexacts([](auto a, auto b) { return a / b; }), Map::Divide},
-    {"floor_divide", Numeric, ordered([](auto a, auto b) { return quotient(a, b); }), Map::None, kComplexes},
-    {"remainder", Numeric, ordered([](auto a, auto b) { return modulus(a, b); }), Map::None, kComplexes},
-    {"fmod", Numeric, ordered([](auto a, auto b) { return truncated_remainder(a, b); }), Map::None, kComplexes},
+    {"floor_divide", Numeric, ordered_loops([](auto a, auto b) { return quotient(a, b); }), Map::None, kComplexes},
+    {"remainder", Numeric, ordered_loops([](auto a, auto b) { return modulus(a, b); }), Map::None, kComplexes},
+    {"fmod", Numeric, ordered_loops([](auto a, auto b) { return truncated_remainder(a, b); }), Map::None, kComplexes},
     {"power", Numeric, numbers([](auto a, auto b) { return power(a, b); })},
     {"maximum", Same, numbers([](auto a, auto b) { return precedes(b, a) || is_nan(a) ? a : b; }), Map::Maximum},
     {"minimum", Same, numbers([](auto a, auto b) { return precedes(a, b) || is_nan(a) ? a : b; }), Map::Minimum},
@@ -254,7 +254,7 @@ constexpr Function kBinary[] = {
     {"hypot", Inexact, reals([](double a, double b) { return std::hypot(a, b); }), Map::None, kComplexes},
     {"copysign", Inexact, reals([](double a, double b) { return std::copysign(a, b); }), Map::None, kComplexes},
     {"nextafter", Inexact, precise([](auto a, auto b) { return std::nextafter(a, b); }), Map::None, kComplexes},
-    {"heaviside", Inexact, ordered([](auto a, auto b) { return a == 0 ? b : is_nan(a) ? a : a > 0; }), Map::None, kComplexes},
+    {"heaviside", Inexact, ordered_loops([](auto a, auto b) { return a == 0 ? b : is_nan(a) ? a : a > 0; }), Map::None, kComplexes},
     {"logaddexp", Inexact, reals([](double a, double b) { return algorithms::log_add_exp(a, b); })},
     {"logaddexp2", Inexact, reals([](double a, double b) { return algorithms::log_add_exp(a * ln2, b * ln2) / ln2; })},
     {"xlogy", Inexact, inexacts([](auto a, auto b) { return a == 0.0 && !is_nan(b) ? a : a * std::log(b); })},

@@ -182,7 +182,7 @@ Tensor argwhere(Call& call, const Tensor& x) {
   return cast(call, places, call.default_int());
 }
 
-constexpr Op kOps[] = {
+constexpr Op kGatheringOps[] = {
     declare<take>("take",
                   "take(x, indices, axis): a copy in which the indices' axes replace that axis."),
     declare<take_along_axis>("take_along_axis",
@@ -196,7 +196,7 @@ constexpr Op kOps[] = {
                      "the places that gather reads, or combined with them by a binary op."),
     declare<argwhere>("argwhere", "argwhere(x): a row of indices for each nonzero element."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kGatheringFamily(kGatheringOps);
 
 }  // namespace
 }  // namespace tsensor::ops

@@ -169,7 +169,7 @@ void store_op(Call& call, const Tensor& x, const Datum& index, const Datum& valu
 
 void forget_values(Call& /*call*/, const Tensor& x) { forget_data(x); }
 
-constexpr Op kOps[] = {
+constexpr Op kIndexingOps[] = {
     declare<index_along>("index_along",
                          "index_along(x, axis, item): x indexed by an integer, a slice or an array "
                          "at one axis."),
@@ -181,7 +181,7 @@ constexpr Op kOps[] = {
     declare<forget_values>("forget_values",
                            "forget_values(x): gives up the values of x and of all its views."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kIndexingFamily(kIndexingOps);
 
 }  // namespace
 

@@ -66,7 +66,7 @@ Tensor ordered_like(Call& call, const Tensor& like, const Tensor& x) {
   return permute(call, copy_of(call, permute(call, x, *order)), inverse);
 }
 
-constexpr Op kOps[] = {
+constexpr Op kInspectionOps[] = {
     declare<element_count>("element_count", "element_count(x): the product of the sizes."),
     declare<axis_position>("axis_position",
                            "axis_position(x, axis): the axis counted from 0, if x has it."),
@@ -76,7 +76,7 @@ constexpr Op kOps[] = {
                           "ordered_like(like, x): x, with its axes in the order "
                           "that those of `like` have in memory."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kInspectionFamily(kInspectionOps);
 
 }  // namespace
 }  // namespace tsensor::ops

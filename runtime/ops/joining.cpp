@@ -297,7 +297,7 @@ Tensor repeat(Call& call, const Tensor& x, const Datum& repeats, std::int64_t ax
   });
 }
 
-constexpr Op kOps[] = {
+constexpr Op kJoiningOps[] = {
     declare<concat>("concat", "concat(parts, axis): joins tensors end to end along an axis."),
     declare<stack>("stack", "stack(parts, axis): joins tensors of one shape along a new axis."),
     declare<split>("split", "split(x, sizes, axis): views of these sizes, which must add up."),
@@ -312,7 +312,7 @@ constexpr Op kOps[] = {
                     "repeat(x, counts, axis): repeats each slice along an axis, by one count or by "
                     "a vector of them."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kJoiningFamily(kJoiningOps);
 
 }  // namespace
 }  // namespace tsensor::ops

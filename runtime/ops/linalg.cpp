@@ -21,7 +21,7 @@ using Complex = std::complex<double>;
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 /// A tensor seen as a batch of matrices.
-struct Matrices {
+struct MatrixBatch {
   Shape batch;
   Size rows;
   Size columns;
@@ -33,23 +33,23 @@ struct Matrices {
   }
 };
 
-Matrices matrices_of(Call& call, const Tensor& x, std::string_view what) {
+MatrixBatch matrices_of(Call& call, const Tensor& x, std::string_view what) {
   if (x.dtype == DType::String) call.fail(Fault::DtypeMismatch, "{} must hold numbers", what);
   const Shape shape = call.require_min_rank(x.shape, 2, what);
-  Matrices matrices{shape, shape[-2], shape[-1]};
+  MatrixBatch matrices{shape, shape[-2], shape[-1]};
   matrices.batch.sizes.resize(shape.sizes.size() - 2);
   return matrices;
 }
 
-Matrices square_matrices_of(Call& call, const Tensor& x) {
-  Matrices a = matrices_of(call, x, "the matrix");
+MatrixBatch square_matrices_of(Call& call, const Tensor& x) {
+  MatrixBatch a = matrices_of(call, x, "the matrix");
   a.rows = a.columns = call.require_equal(
       a.rows, a.columns, Fault::SizeMismatch,
       "the matrix must be square, but {} has {} rows and {} columns", x.shape, a.rows, a.columns);
   return a;
 }
 
-DType inexact(Call& call, DType dtype) {
+DType solving_dtype(Call& call, DType dtype) {
   return is_integer(dtype) || dtype == DType::Bool ? call.default_float() : dtype;
 }
 
@@ -137,15 +137,15 @@ Tensor unless_singular(Call& call, const Tensor& result, bool checked) {
 }
 
 Tensor solve(Call& call, const Tensor& left, const Tensor& right, bool checked) {
-  Matrices a = square_matrices_of(call, left);
-  const Matrices b = matrices_of(call, right, "the right-hand side");
+  MatrixBatch a = square_matrices_of(call, left);
+  const MatrixBatch b = matrices_of(call, right, "the right-hand side");
   const Size rows = call.require_equal(
       a.rows, b.rows, Fault::InnerSizeMismatch,
       "cannot solve {} for {}: the matrix has {} rows and the right-hand side {}", left.shape,
       right.shape, a.rows, b.rows);
   a.batch = call.broadcast(a.batch, b.batch);
   const Inputs inputs{&left, &right};
-  const Output output{a.with({rows, b.columns}), inexact(call, call.promote(inputs))};
+  const Output output{a.with({rows, b.columns}), solving_dtype(call, call.promote(inputs))};
   const Tensor systems = broadcast_to(call, left, a.with({rows, rows}));
   const auto kernel = [&]<typename T>(MatrixView<T> matrix, Tensors& out, std::int64_t index) {
     if (index == 0) copy_elements(broadcast_to(call, right, output.shape), out[0]);
@@ -157,8 +157,8 @@ Tensor solve(Call& call, const Tensor& left, const Tensor& right, bool checked) 
 }
 
 Tensor inv(Call& call, const Tensor& x, bool checked) {
-  const Matrices a = square_matrices_of(call, x);
-  const Output output{a.with({a.rows, a.rows}), inexact(call, x.dtype)};
+  const MatrixBatch a = square_matrices_of(call, x);
+  const Output output{a.with({a.rows, a.rows}), solving_dtype(call, x.dtype)};
   const auto kernel = [&]<typename T>(MatrixView<T> matrix, Tensors& out, std::int64_t index) {
     set_identity(matrix_at<T>(out[0], index));
     if (!algorithms::solve(matrix, matrix_at<T>(out[0], index)) && checked)
@@ -176,19 +176,19 @@ std::vector<T> determinant_factors(MatrixView<T> matrix) {
 }
 
 Tensor det(Call& call, const Tensor& x) {
-  const Matrices a = square_matrices_of(call, x);
+  const MatrixBatch a = square_matrices_of(call, x);
   const auto kernel = []<typename T>(MatrixView<T> matrix, Tensors& out, std::int64_t index) {
     T product = 1;
     for (const T factor : determinant_factors(matrix)) product *= factor;
     out[0].data<T>()[index] = product == T(0) ? T(0) : product;
   };
-  return for_each_matrix(call, x, {&x}, a.batch, {{a.batch, inexact(call, x.dtype)}}, kernel)
+  return for_each_matrix(call, x, {&x}, a.batch, {{a.batch, solving_dtype(call, x.dtype)}}, kernel)
       .front();
 }
 
 Tensors slogdet(Call& call, const Tensor& x) {
-  const Matrices a = square_matrices_of(call, x);
-  const DType dtype = inexact(call, x.dtype);
+  const MatrixBatch a = square_matrices_of(call, x);
+  const DType dtype = solving_dtype(call, x.dtype);
   const auto kernel = []<typename T>(MatrixView<T> matrix, Tensors& out, std::int64_t index) {
     T& sign = out[0].data<T>()[index] = 1;
     double& logarithm = out[1].data<double>()[index] = 0;
@@ -202,8 +202,8 @@ Tensors slogdet(Call& call, const Tensor& x) {
 }
 
 Tensor cholesky(Call& call, const Tensor& x, bool checked) {
-  const Matrices a = square_matrices_of(call, x);
-  const Output output{a.with({a.rows, a.rows}), inexact(call, x.dtype)};
+  const MatrixBatch a = square_matrices_of(call, x);
+  const Output output{a.with({a.rows, a.rows}), solving_dtype(call, x.dtype)};
   const auto kernel = [&]<typename T>(MatrixView<T> matrix, Tensors& out, std::int64_t index) {
     if (algorithms::cholesky(matrix, matrix_at<T>(out[0], index))) return;
     if (checked) fail_singular(call, x, index, "is not positive definite");
@@ -214,8 +214,8 @@ Tensor cholesky(Call& call, const Tensor& x, bool checked) {
 }
 
 Tensors qr(Call& call, const Tensor& x, bool complete) {
-  const Matrices a = matrices_of(call, x, "the matrix");
-  const DType dtype = inexact(call, x.dtype);
+  const MatrixBatch a = matrices_of(call, x, "the matrix");
+  const DType dtype = solving_dtype(call, x.dtype);
   const Size width = complete ? a.rows : min(a.rows, a.columns);
   const auto kernel = []<typename T>(MatrixView<T> matrix, Tensors& out, std::int64_t index) {
     if (matrix.columns == 0) return set_identity(matrix_at<T>(out[0], index));
@@ -242,8 +242,8 @@ void fill_svd(MatrixView<T> matrix, MatrixView<T> u, double* values, MatrixView<
 }
 
 Tensors svd(Call& call, const Tensor& x, bool full) {
-  const Matrices a = matrices_of(call, x, "the matrix");
-  const DType dtype = inexact(call, x.dtype);
+  const MatrixBatch a = matrices_of(call, x, "the matrix");
+  const DType dtype = solving_dtype(call, x.dtype);
   const Size count = min(a.rows, a.columns);
   const auto kernel = []<typename T>(MatrixView<T> matrix, Tensors& out, std::int64_t index) {
     fill_svd(matrix, matrix_at<T>(out[0], index), vector_at<double>(out[1], index),
@@ -257,8 +257,8 @@ Tensors svd(Call& call, const Tensor& x, bool full) {
 }
 
 Tensor svdvals(Call& call, const Tensor& x) {
-  const Matrices a = matrices_of(call, x, "the matrix");
-  const DType dtype = inexact(call, x.dtype);
+  const MatrixBatch a = matrices_of(call, x, "the matrix");
+  const DType dtype = solving_dtype(call, x.dtype);
   const auto kernel = []<typename T>(MatrixView<T> matrix, Tensors& out, std::int64_t index) {
     fill_svd<T>(matrix, {}, vector_at<double>(out[1], index), {});
   };
@@ -270,8 +270,8 @@ Tensor svdvals(Call& call, const Tensor& x) {
 }
 
 Tensors eigh(Call& call, const Tensor& x) {
-  const Matrices a = square_matrices_of(call, x);
-  const DType dtype = inexact(call, x.dtype);
+  const MatrixBatch a = square_matrices_of(call, x);
+  const DType dtype = solving_dtype(call, x.dtype);
   const auto kernel = []<typename T>(MatrixView<T> matrix, Tensors& out, std::int64_t index) {
     auto* values = vector_at<double>(out[1], index);
     if (algorithms::eigh(matrix, values, matrix_at<T>(out[0], index))) return;
@@ -306,8 +306,9 @@ void tidy_eigenpairs(Complex* values, MatrixView<Complex> vectors, bool from_rea
 }
 
 Tensors eig(Call& call, const Tensor& x) {
-  const Matrices a = square_matrices_of(call, x);
-  const DType dtype = x.dtype == DType::Unknown ? x.dtype : complex_of(inexact(call, x.dtype));
+  const MatrixBatch a = square_matrices_of(call, x);
+  const DType dtype =
+      x.dtype == DType::Unknown ? x.dtype : complex_of(solving_dtype(call, x.dtype));
   const auto kernel = [&]<typename T>(MatrixView<T> matrix, Tensors& out, std::int64_t index) {
     if constexpr (std::is_same_v<T, Complex>) {
       auto* values = vector_at<Complex>(out[0], index);
@@ -322,7 +323,7 @@ Tensors eig(Call& call, const Tensor& x) {
                          {{a.with({a.rows}), dtype}, {a.with({a.rows, a.rows}), dtype}}, kernel);
 }
 
-constexpr Op kOps[] = {
+constexpr Op kLinalgOps[] = {
     declare<solve>("solve",
                    "solve(a, b, checked): x such that a @ x is the matrix b. A singular a is an "
                    "error if checked, and otherwise gives infinities."),
@@ -336,7 +337,7 @@ constexpr Op kOps[] = {
     declare<eigh>("eigh", "eigh(a): ascending eigenvalues and eigenvectors, from a's lower half."),
     declare<eig>("eig", "eig(a): complex eigenvalues and eigenvectors, in no particular order."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kLinalgFamily(kLinalgOps);
 
 }  // namespace
 }  // namespace tsensor::ops

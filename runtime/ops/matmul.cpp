@@ -148,10 +148,10 @@ Shape broadcast_batches(Call& call, const Shape& left, const Shape& right) {
   }
 }
 
-constexpr Op kOps[] = {
+constexpr Op kMatmulOps[] = {
     declare<matmul>("matmul", "matmul(a, b): the matrix product, batched over leading axes."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kMatmulFamily(kMatmulOps);
 
 }  // namespace
 

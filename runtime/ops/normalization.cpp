@@ -63,9 +63,9 @@ void standardize(const T* values, const Group& group, const Moments& moments, do
 }
 
 /// The tensors that a norm reads, which it checks as they are added.
-class Operands {
+class NormOperands {
  public:
-  Operands(Call& call, const Tensor& x, std::string_view layer)
+  NormOperands(Call& call, const Tensor& x, std::string_view layer)
       : call_(call), x_(x), layer_(layer), inputs_{&x} {
     call.require(!is_integer(x.dtype) && x.dtype != DType::Bool, Fault::DtypeMismatch,
                  "a {} takes floating-point numbers, not {}", layer, x.dtype);
@@ -122,7 +122,7 @@ double real_of(Call& call, const Datum& datum) {
 
 Tensor layer_norm(Call& call, const Tensor& x, const Shape& given, const Parameter& weight,
                   const Parameter& bias, const Datum& epsilon, bool centres) {
-  Operands operands(call, x, centres ? "layer norm" : "root-mean-square norm");
+  NormOperands operands(call, x, centres ? "layer norm" : "root-mean-square norm");
   call.require(given.is_open() || given.listed() > 0, Fault::RankMismatch,
                "the normalized shape needs at least one axis");
   Shape shape = call.require_min_rank(x.shape, given.listed(), "the input to normalize");
@@ -167,7 +167,7 @@ Size channels_of(const Shape& shape) { return shape.is_open() ? Size::unknown() 
 
 Tensor group_norm(Call& call, const Tensor& x, Size groups, const Parameter& weight,
                   const Parameter& bias, const Datum& epsilon) {
-  Operands operands(call, x, "norm");
+  NormOperands operands(call, x, "norm");
   const Shape shape = call.require_min_rank(x.shape, 2, "the input of a group norm");
   const Size channels = channels_of(shape);
   call.require(is_less(0, groups), Fault::InvalidArgument,
@@ -201,7 +201,7 @@ Tensor group_norm(Call& call, const Tensor& x, Size groups, const Parameter& wei
 Tensor batch_norm(Call& call, const Tensor& x, const Parameter& mean, const Parameter& variance,
                   const Parameter& weight, const Parameter& bias, const Datum& epsilon,
                   bool in_training) {
-  Operands operands(call, x, "batch norm");
+  NormOperands operands(call, x, "batch norm");
   const Shape shape = call.require_min_rank(x.shape, 2, "the input of a batch norm");
   const Size channels = channels_of(shape);
   operands.add_per_channel(mean, "running mean", shape, channels);
@@ -230,7 +230,7 @@ Tensor batch_norm(Call& call, const Tensor& x, const Parameter& mean, const Para
   return out;
 }
 
-constexpr Op kOps[] = {
+constexpr Op kNormalizationOps[] = {
     declare<layer_norm>("layer_norm",
                         "layer_norm(x, shape, weight, bias, epsilon, centres): normalizes over the "
                         "last axes, which have that shape."),
@@ -242,7 +242,7 @@ constexpr Op kOps[] = {
         "batch_norm(x, mean, variance, weight, bias, epsilon, in_training): normalizes each "
         "channel, by the batch's own statistics in training."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kNormalizationFamily(kNormalizationOps);
 
 }  // namespace
 }  // namespace tsensor::ops

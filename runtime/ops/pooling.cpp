@@ -212,7 +212,7 @@ Tensor adaptive_average_pool(Call& call, const Tensor& x, std::int64_t rank, con
   return means(call, x, shape, [&] { return adaptive_regions(input, rank, shape); }, {});
 }
 
-constexpr Op kOps[] = {
+constexpr Op kPoolingOps[] = {
     declare<max_pool>(
         "max_pool",
         "max_pool(x, rank, kernel, stride, padding, dilation, rounds_up, wants_indices): the "
@@ -228,7 +228,7 @@ constexpr Op kOps[] = {
         "adaptive_average_pool",
         "adaptive_average_pool(x, rank, sizes): the means of windows that give these sizes."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kPoolingFamily(kPoolingOps);
 
 }  // namespace
 }  // namespace tsensor::ops

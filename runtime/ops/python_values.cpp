@@ -95,7 +95,7 @@ Truth is_dtype(Call& /*call*/, const Datum& value) {
   return value.is(Kind::Unknown) ? Truth::Unknown : truth_of(value.is(Kind::DType));
 }
 
-constexpr Op kOps[] = {
+constexpr Op kPythonValuesOps[] = {
     declare<as_dtype>("as_dtype", "as_dtype(spec): the dtype that a name or Python class means."),
     declare<is_dtype>("is_dtype", "is_dtype(value): whether it is a dtype."),
     declare<asarray>("asarray",
@@ -104,7 +104,7 @@ constexpr Op kOps[] = {
     declare<item>("item", "item(x): the only element, as a Python number."),
     declare<tolist>("tolist", "tolist(x): the elements, as nested lists of Python numbers."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kPythonValuesFamily(kPythonValuesOps);
 
 }  // namespace
 

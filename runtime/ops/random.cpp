@@ -72,13 +72,13 @@ void seed(Call& call, Size number) {
   call.environment().random_state = mixed(static_cast<std::uint64_t>(number.known().value_or(0)));
 }
 
-constexpr Op kOps[] = {
+constexpr Op kRandomOps[] = {
     declare<sample>("random",
                     "random(distribution, shape, dtype): 'uniform' samples from 0 up to 1, or "
                     "standard 'normal' ones. They have data only when a script is run."),
     declare<seed>("seed", "seed(n): restarts the samples."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kRandomFamily(kRandomOps);
 
 }  // namespace
 }  // namespace tsensor::ops

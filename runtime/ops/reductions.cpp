@@ -406,7 +406,7 @@ void softmax_rows(const Tensor& x, const Tensor& out, bool logarithm) {
   });
 }
 
-constexpr Op kOps[] = {
+constexpr Op kReductionsOps[] = {
     declare<reduce_op>(
         "reduce",
         "reduce(name, x, axes=None, keepdims=False): sum, prod, mean, max, min, any, "
@@ -417,7 +417,7 @@ constexpr Op kOps[] = {
         "fold with a binary function."),
     declare<softmax>("softmax", "softmax(x, axis, log=False): exponentials that sum to 1."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kReductionsFamily(kReductionsOps);
 
 }  // namespace
 

@@ -143,12 +143,12 @@ Tensor resample(Call& call, const Tensor& x, const Sizes& sizes, const Datum& fa
   return out;
 }
 
-constexpr Op kOps[] = {
+constexpr Op kResamplingOps[] = {
     declare<resample>("resample",
                       "resample(x, sizes, factors, method, aligns_corners, antialiases): resizes "
                       "channels-first images by 'nearest', 'nearest-exact', 'linear' or 'cubic'."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kResamplingFamily(kResamplingOps);
 
 }  // namespace
 }  // namespace tsensor::ops

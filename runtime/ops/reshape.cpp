@@ -215,7 +215,7 @@ Tensor bitcast(Call& call, const Tensor& x, DType dtype) {
   return view;
 }
 
-constexpr Op kOps[] = {
+constexpr Op kReshapeOps[] = {
     declare<reshape>("reshape", "reshape(x, shape): a view or else a copy. One size may be -1."),
     declare<view>("view", "view(x, shape): as reshape, but fails where that would have to copy."),
     declare<flatten>("flatten", "flatten(x, first, last): merges those axes and the ones between."),
@@ -225,7 +225,7 @@ constexpr Op kOps[] = {
     declare<bitcast>("bitcast",
                      "bitcast(x, dtype): the same bytes as another dtype; the last axis scales."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kReshapeFamily(kReshapeOps);
 
 }  // namespace
 

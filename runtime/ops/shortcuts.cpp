@@ -46,7 +46,7 @@ struct Dense {
   }
 };
 
-void allocate(Environment& environment, Tensor& out) {
+void allocate_small(Environment& environment, Tensor& out) {
   give_storage(Call(dialect_of(Library::NumPy), environment), out);
 }
 
@@ -62,7 +62,8 @@ void map(kernels::Map function, Operand left, Operand right, T* out, std::int64_
 }
 
 template <typename T>
-void multiply(const Tensor& left, const Dense& a, const Tensor& right, const Dense& b, T* out) {
+void multiply_dense(const Tensor& left, const Dense& a, const Tensor& right, const Dense& b,
+                    T* out) {
   kernels::loops<T>().multiply(
       {a.rows, b.columns, a.columns, a.matrix<T>(left), b.matrix<T>(right), out, b.columns});
 }
@@ -81,7 +82,7 @@ Result arithmetic(Environment& environment, kernels::Map function, Operand left,
   out->dtype = x.dtype;
   out->exact_strides = x.exact_strides && y.exact_strides;
   if (dense.is_by_columns) out->strides = x.strides;
-  allocate(environment, *out);
+  allocate_small(environment, *out);
   if (x.dtype == DType::Float32) {
     map(function, left, right, out->data<float>(), dense.count());
   } else {
@@ -100,11 +101,11 @@ Result matmul(Environment& environment, const Tensor& left, const Tensor& right)
   if (left.shape.listed() == 2) out->shape.sizes.push_back(left.shape[0]);
   if (right.shape.listed() == 2) out->shape.sizes.push_back(right.shape[1]);
   out->dtype = left.dtype;
-  allocate(environment, *out);
+  allocate_small(environment, *out);
   if (left.dtype == DType::Float32) {
-    multiply(left, a, right, b, out->data<float>());
+    multiply_dense(left, a, right, b, out->data<float>());
   } else {
-    multiply(left, a, right, b, out->data<double>());
+    multiply_dense(left, a, right, b, out->data<double>());
   }
   return out;
 }

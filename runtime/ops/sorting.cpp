@@ -330,7 +330,7 @@ Tensor bincount(Call& call, const Tensor& x, const std::optional<Tensor>& weight
   return cast(call, totals, weights ? call.canonical(DType::Float64) : call.default_int());
 }
 
-constexpr Op kOps[] = {
+constexpr Op kSortingOps[] = {
     declare<sort>("sort", "sort(x, axis, descending=False): the elements in order along an axis."),
     declare<argsort>("argsort", "argsort(x, axis, descending=False): the indices that sort."),
     declare<topk>("topk",
@@ -347,7 +347,7 @@ constexpr Op kOps[] = {
                       "bincount(x, weights, minlength): how often each integer occurs, or the "
                       "float64 sum of its weights."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kSortingFamily(kSortingOps);
 
 }  // namespace
 }  // namespace tsensor::ops

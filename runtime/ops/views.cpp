@@ -258,7 +258,7 @@ Truth shares_memory(Call& call, const Tensor& left, const Tensor& right) {
                                       [&](std::int64_t at) { return used[right.offset + at]; }));
 }
 
-constexpr Op kOps[] = {
+constexpr Op kViewsOps[] = {
     declare<permute>("permute", "permute(x, axes): the axes in that order."),
     declare<reverse_axes>("reverse_axes", "reverse_axes(x): the axes in the opposite order."),
     declare<swap_axes>("swap_axes", "swap_axes(x, first, second): exchanges two axes."),
@@ -286,7 +286,7 @@ constexpr Op kOps[] = {
     declare<storage_offset>("storage_offset", "storage_offset(x): where x starts in its storage."),
     declare<shares_memory>("shares_memory", "shares_memory(a, b): whether an element is in both."),
 };
-const OpFamily kFamily(kOps);
+const OpFamily kViewsFamily(kViewsOps);
 
 }  // namespace
 

@@ -111,7 +111,7 @@ bool bind_a_symbol(Size difference) {
 }
 
 /// The value of `size` when declared symbol number `i` is `base * (2 + (i * stride) % 7)`.
-std::optional<std::int64_t> sample(Size size, std::int64_t base, std::int64_t stride) {
+std::optional<std::int64_t> sampled_value(Size size, std::int64_t base, std::int64_t stride) {
   Symbols& symbols = Symbols::current();
   const Assumptions before = symbols.assumptions;
   any_symbol(size, [&](SymbolId id) {
@@ -137,7 +137,7 @@ bool is_apart(Size difference) {
   if (divides) return false;
   for (const std::int64_t base : {1, 3, 64 * 315})
     for (const std::int64_t stride : {1, 3})
-      if (sample(difference, base, stride).value_or(0) == 0) return false;
+      if (sampled_value(difference, base, stride).value_or(0) == 0) return false;
   return true;
 }
 

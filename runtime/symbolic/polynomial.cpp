@@ -16,7 +16,7 @@ bool comes_before(const Term& left, const Term& right) {
 }
 
 /// False on overflow.
-bool accumulate(Polynomial& sum, const Term& term) {
+bool add_term(Polynomial& sum, const Term& term) {
   auto* const at = std::lower_bound(sum.begin(), sum.end(), term, comes_before);
   if (at == sum.end() || comes_before(term, *at)) {
     if (term.coefficient != 0) sum.insert_at(at - sum.begin(), term);
@@ -34,7 +34,7 @@ std::optional<Polynomial> add(Terms left, Terms right, std::int64_t scale) {
   Polynomial sum(left);
   for (Term term : right) {
     if (__builtin_mul_overflow(term.coefficient, scale, &term.coefficient)) return std::nullopt;
-    if (!accumulate(sum, term)) return std::nullopt;
+    if (!add_term(sum, term)) return std::nullopt;
   }
   if (sum.size() > kMaxTerms) return std::nullopt;
   return sum;
@@ -49,7 +49,7 @@ std::optional<Polynomial> multiply(Terms left, Terms right) {
       std::merge(first.factors.begin(), first.factors.end(), second.factors.begin(),
                  second.factors.end(), std::back_inserter(term.factors));
       if (__builtin_mul_overflow(first.coefficient, second.coefficient, &term.coefficient) ||
-          !accumulate(product, term))
+          !add_term(product, term))
         return std::nullopt;
     }
   }
@@ -74,7 +74,7 @@ std::optional<Polynomial> divide_exactly(Terms whole, Terms divisor) {
                         lead.factors.end(), std::back_inserter(step.factors));
     const std::optional<Polynomial> part = multiply({&step, 1}, divisor);
     const std::optional<Polynomial> rest = part ? add(dividend, *part, -1) : std::nullopt;
-    if (!rest || !accumulate(quotient, step)) return std::nullopt;
+    if (!rest || !add_term(quotient, step)) return std::nullopt;
     dividend = *rest;
   }
   return quotient;

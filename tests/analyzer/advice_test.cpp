@@ -160,6 +160,13 @@ TEST_CASE("what fails only with values gets no hint") {
   CHECK_FALSE(error.notes.empty());
 }
 
+TEST_CASE("a message counts one in the singular") {
+  CHECK_CONTAINS(only_error("nn.Conv2d(3, 4, 3)(torch.ones(2, 1, 8, 8))\n").message,
+                 "has 1 channel, but");
+  CHECK_CONTAINS(only_error("nn.Conv2d(3, 4, 3)(torch.ones(2, 11, 8, 8))\n").message,
+                 "has 11 channels, but");
+}
+
 TEST_CASE("notes say where each size was chosen") {
   const std::string named = notes_for("n, d = 3, 4\nw = 2 * d\nones(5, n) @ ones(w, 5)\n");
   CHECK_CONTAINS(named, "3 is n, set on line 1");

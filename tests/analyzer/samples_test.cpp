@@ -28,7 +28,7 @@ const std::vector<Sample> kSamples = {
     {"samples/scopes.tx", "out (8, 2)"},
 };
 
-std::string outcome_of(const Sample& sample, Mode mode) {
+std::string verdict_on(const Sample& sample, Mode mode) {
   const Report report = check(Sources().open(project_path(sample.path)), {.mode = mode});
   std::string outcome;
   for (const Diagnostic& found : report.diagnostics) {
@@ -48,8 +48,8 @@ TEST_CASE("each sample gives what it is there to show, in both modes") {
     INFO(path);
     const auto sample = std::ranges::find(kSamples, path, &Sample::path);
     REQUIRE(sample != kSamples.end());
-    CHECK(outcome_of(*sample, Mode::Static) == sample->outcome);
-    CHECK(outcome_of(*sample, Mode::Dynamic) == sample->outcome);
+    CHECK(verdict_on(*sample, Mode::Static) == sample->outcome);
+    CHECK(verdict_on(*sample, Mode::Dynamic) == sample->outcome);
   }
 }
 

@@ -22,12 +22,6 @@ struct Program {
   std::string_view refusal;
 };
 
-std::string repeated(std::string_view text, int count) {
-  std::string result;
-  for (int i = 0; i < count; ++i) result += text;
-  return result;
-}
-
 class Limits : public Sandbox {
  public:
   Outcome attempt(std::string_view command, std::string_view source) const {
@@ -165,7 +159,8 @@ TEST_CASE_FIXTURE(Limits, "a file whose header is cut short or lies is unknown, 
       {load_file, safetensors(R"({"w": [[[[]]]]})")}};
   for (const auto& [source, bytes] : cases) {
     write("data", bytes);
-    CHECK_CONTAINS(attempt("check --show-undecided", source).out, "the malformed file data");
+    const std::string notes = attempt("check --show-undecided", source).out;
+    CHECK_CONTAINS(notes, "the malformed file data");
     expect_pass("check --mode dynamic", source);
     expect_refusal("run", {source, "data is cut short, or its header does not describe it"});
   }

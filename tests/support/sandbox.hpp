@@ -12,6 +12,12 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+inline std::string repeated(std::string_view text, int count) {
+  std::string out;
+  while (count-- > 0) out += text;
+  return out;
+}
+
 /// Shows the whole text when the part is missing from it, or is in it.
 #define CHECK_CONTAINS(text, part) CHECK_MESSAGE(::tsensor::testing::contains(text, part), text)
 #define CHECK_LACKS(text, part) CHECK_FALSE_MESSAGE(::tsensor::testing::contains(text, part), text)

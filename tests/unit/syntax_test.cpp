@@ -6,8 +6,9 @@
 #include <vector>
 
 #include "interpreter/syntax/source_file.hpp"
+#include "tests/support/sandbox.hpp"
 
-namespace tsensor {
+namespace tsensor::testing {
 namespace {
 
 /// Brackets every node that has children, so that the text shows how it was grouped.
@@ -54,12 +55,6 @@ std::string bindings(const char* text, std::string_view name) {
   const SourceFile file("test.py", text);
   std::string out;
   collect_bindings(file.top().body, name, out);
-  return out;
-}
-
-std::string repeated(std::string_view text, int count) {
-  std::string out;
-  while (count-- > 0) out += text;
   return out;
 }
 
@@ -144,4 +139,4 @@ TEST_CASE("positions count characters, whatever the line ends") {
 }
 
 }  // namespace
-}  // namespace tsensor
+}  // namespace tsensor::testing
