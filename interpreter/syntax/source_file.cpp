@@ -12,10 +12,10 @@ namespace {
 constexpr std::size_t kTreeBytes = 8;
 constexpr std::size_t kSyntaxBytes = 4;
 
-std::string normalised(std::string text) {
-  if (text.size() >= 3 && text.compare(0, 3, "\xEF\xBB\xBF") == 0) text.erase(0, 3);
+void normalise(std::string& text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   std::size_t kept = text.find('\r');
-  if (kept == std::string::npos) return text;
+  if (kept == std::string::npos) return;
   for (std::size_t at = kept; at < text.size(); ++at) {
     if (text[at] != '\r') {
       text[kept++] = text[at];
@@ -24,16 +24,16 @@ std::string normalised(std::string text) {
     }
   }
   text.resize(kept);
-  return text;
 }
 
 }  // namespace
 
 SourceFile::SourceFile(std::string path, std::string text)
     : path_(std::move(path)),
-      text_(normalised(std::move(text))),
+      text_(std::move(text)),
       line_starts_{0},
       arena_(std::make_unique<Arena>(text_.size() * kTreeBytes + 1)) {
+  normalise(text_);
   for (auto end = text_.find('\n'); end != std::string::npos; end = text_.find('\n', end + 1)) {
     line_starts_.push_back(end + 1);
   }
