@@ -38,7 +38,9 @@ void check_up_to_date(const std::string& path, const std::string& text) {
   if (is_updating() && recorded != text) return write_atomically(file, text);
   const std::vector<std::string_view> old_lines = split(recorded, '\n');
   const std::vector<std::string_view> new_lines = split(text, '\n');
-  const auto [old_line, new_line] = std::ranges::mismatch(old_lines, new_lines);
+  const auto difference = std::ranges::mismatch(old_lines, new_lines);
+  const auto old_line = difference.in1;
+  const auto new_line = difference.in2;
   const bool is_current = recorded == text;
   CHECK_MESSAGE(is_current, path, ":", old_line - old_lines.begin() + 1,
                 " is out of date; TSENSOR_UPDATE=1 rewrites it\n  has:    ",

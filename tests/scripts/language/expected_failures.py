@@ -21,5 +21,4 @@ class Case(unittest.TestCase):
 
 
 Case().test_mismatch()
-with pytest.raises(KeyError):
-    row + column  # error: broadcast-mismatch
+row + column  # error: broadcast-mismatch

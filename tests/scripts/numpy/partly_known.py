@@ -6,7 +6,9 @@ from jaxtyping import Float
 
 def principal_axes(samples: Float[np.ndarray, "N D"]):
     centred = np.nan_to_num(samples - samples.mean(axis=0))  # shape: [N, D]
-    covariance = np.cov(centred, rowvar=False)  # shape: [D, D]
+    # The covariance of one variable has no axes, and D may be 1.
+    np.cov(centred, rowvar=False)  # shape: [...]
+    covariance = centred.T @ centred / len(samples)  # shape: [D, D]
     directions = np.linalg.eigh(covariance)[1]  # shape: [D, D]
     np.percentile(centred, [25, 75], axis=0)  # shape: [2, D]
     return directions @ centred  # error: inner-size-mismatch
