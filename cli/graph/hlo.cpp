@@ -232,7 +232,7 @@ class HloWriter {
       return "";
     }
     const std::string first = converted(left, dtype).name;
-    const std::string text =
+    std::string text =
         fmt::format("dot({}, {}), lhs_contracting_dims={{{}}}, rhs_contracting_dims={{{}}}", first,
                     converted(right, dtype).name, left.sizes.size() - 1, batch);
     if (batch == 0) return text;

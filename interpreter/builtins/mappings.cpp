@@ -8,7 +8,7 @@ namespace tsensor::builtins {
 namespace {
 
 Ref<List> values_of(const Dict& dict) {
-  const Ref<List> values = make<List>();
+  Ref<List> values = make<List>();
   if (dict.is_open()) values->rest = Value::unknown();
   for (std::size_t i = 0; !dict.is_open() && i < dict.entries().size(); ++i)
     values->items.push_back(dict.entries()[i].value);
@@ -113,7 +113,7 @@ Value copy_mapping(Interpreter& in, Arguments& arguments) {
 
 Ref<Dict> from_keys(Interpreter& in, Dict::Flavor flavor, const Value* iterable,
                     const Value& value = Value::none()) {
-  const Ref<Dict> dict = make<Dict>(flavor);
+  Ref<Dict> dict = make<Dict>(flavor);
   if (iterable == nullptr) return dict;
   const Ref<List> keys = collect(in, *iterable);
   for (const Value& key : keys->items) {
@@ -314,7 +314,7 @@ Truth is_subset(const Dict& left, const Dict& right) {
 }
 
 Ref<List> keys_of(const Dict& dict) {
-  const Ref<List> keys = make<List>();
+  Ref<List> keys = make<List>();
   if (dict.is_open()) {
     keys->rest = Value::unknown();
     return keys;

@@ -38,7 +38,7 @@ std::string complex_repr(std::complex<double> number) {
     const std::string text = real_repr(value);
     return text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
   };
-  const std::string imaginary = part(number.imag()) + "j";
+  std::string imaginary = part(number.imag()) + "j";
   if (number.real() == 0 && !std::signbit(number.real())) return imaginary;
   return "(" + part(number.real()) + (imaginary[0] == '-' ? "" : "+") + imaginary + ")";
 }

@@ -201,7 +201,7 @@ Value module_attribute(Interpreter& in, Module& module, Name name) {
   if (module.is_model) return model_attribute(in, module, name);
   load(in, module);
   if (const Value* own = module.attributes.find(name)) return force(in, Value(*own));
-  const Value child = submodule(in, module, name);
+  Value child = submodule(in, module, name);
   if (!child.is_bound()) return star_imported(in, module, name);
   // After `from .net import *`, a `net` that the submodule exports hides the submodule.
   const bool is_starred = std::ranges::any_of(

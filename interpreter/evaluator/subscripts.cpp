@@ -230,7 +230,7 @@ Ref<List> collect(Interpreter& in, const Value& iterable) {
   Step step = count && !afford(in, *count) ? Step::Unknown : Step::Item;
   Value item = step == Step::Unknown ? items->any_item(in) : Value();
   while (step == Step::Item && (step = items->next(in, item)) == Step::Item) {
-    list->items.push_back(std::move(item));
+    list->items.push_back(std::exchange(item, Value()));
     if (count ||
         (afford(in, 1) && (in.is_dynamic() || std::ssize(list->items) < budget::kContainerSize)))
       continue;

@@ -85,7 +85,7 @@ Shape require_images(Call& call, const Shape& shape, int rank, std::string_view 
                "a {}-d {} takes (batch, channels, {}), with or without the batch, but the input is "
                "{}",
                rank, operation, kAxes[rank - 1], shape);
-  const Shape images =
+  Shape images =
       listed == rank + 2
           ? call.require_rank(shape, listed, "the input")
           : BatchGuess::apply(call.require_min_rank(shape, rank + 1, "the input"), rank + 1);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 #include <cstdlib>
 
 #include "runtime/size.hpp"
@@ -49,7 +50,10 @@ std::string spell(Size size) {
     bool is_constant;
     bool is_negative;
     std::string text;
-    auto operator<=>(const Part&) const = default;
+    bool operator<(const Part& other) const {
+      return std::tie(is_constant, is_negative, text) <
+             std::tie(other.is_constant, other.is_negative, other.text);
+    }
   };
   std::vector<Part> parts;
   for (const Term& term : Symbols::current().expand(size)) {
