@@ -123,7 +123,7 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
     });
   report.variables = std::move(variables);
   report.has_values = pass.is_dynamic;
-  report.steps = evaluator.interpreter().steps + evaluator.interpreter().speculated_steps;
+  report.steps = evaluator.interpreter().steps + evaluator.interpreter().other_steps;
   for (Diagnostic& diagnostic : report.diagnostics) {
     if (diagnostic.location.file.empty()) diagnostic.location = Location::start_of(file->path());
   }

@@ -30,7 +30,11 @@ std::optional<char32_t> take_character(std::string_view& text) {
 std::optional<std::size_t> first_invalid_byte(std::string_view text) {
   for (std::string_view rest = text; !rest.empty();) {
     const std::size_t offset = text.size() - rest.size();
-    if (!take_character(rest)) return offset;
+    if (static_cast<unsigned char>(rest.front()) < 0x80U) {
+      rest.remove_prefix(1);
+    } else if (!take_character(rest)) {
+      return offset;
+    }
   }
   return std::nullopt;
 }

@@ -11,7 +11,7 @@ namespace {
 /// Runs `action` under the options' limits, and reports a limit that it passes.
 Value within_limits(Interpreter& in, const SourceFile& file, Action<Value> action) {
   in.stack_base = static_cast<const char*>(__builtin_frame_address(0));
-  in.steps = 0;
+  in.other_steps += std::exchange(in.steps, 0);
   in.step_limit = in.is_dynamic() ? INT64_MAX : budget::kProgramSteps;
   in.promising_limit = in.is_dynamic() ? 0 : budget::kProgramSteps;
   in.failures = 0;

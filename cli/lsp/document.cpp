@@ -58,7 +58,7 @@ void Document::replace_text(Workspace& workspace, std::string text, Json version
   try {
     // A notebook opened as JSON has no lines that its cells' diagnostics could go on.
     if (path_.ends_with(".ipynb")) return;
-    source_ = parse_source(path_, std::move(text));
+    source_ = parse_source(path_, std::move(text), Novelty::Edit);
     workspace.sources.pin(source_);
   } catch (const ReadError& error) {
     diagnostics_ = {diagnostic_of(error)};

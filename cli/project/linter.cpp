@@ -19,14 +19,18 @@ Report internal_error(const std::string& path, const std::string& reason) {
                            .message = "the file was not checked: " + reason}}};
 }
 
-/// Largest first, so that no thread is left with a big file at the end.
+/// A folder at a time, since its files import the same ones, which are then still parsed. In it the
+/// largest go first, so that no thread is left with a big file at the end.
 std::vector<std::size_t> work_order(const std::vector<std::string>& files) {
   std::vector<std::uintmax_t> sizes;
   sizes.reserve(files.size());
   for (const std::string& path : files) sizes.push_back(stamp_of(path).value_or(FileStamp{}).size);
   std::vector<std::size_t> order(files.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return sizes[index]; });
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) {
+    const std::string_view path = files[index];
+    return std::pair(path.substr(0, path.rfind('/') + 1), sizes[index]);
+  });
   return order;
 }
 

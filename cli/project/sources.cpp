@@ -12,7 +12,7 @@ namespace tsensor {
 namespace {
 
 /// Of text; the trees take about ten times as much.
-constexpr std::size_t kMostBytesKept = std::size_t{8} << 20U;
+constexpr std::size_t kMostBytesKept = std::size_t{14} << 20U;
 
 void require_utf8(const std::string& path, std::string_view bytes) {
   const std::size_t offset =
@@ -32,10 +32,11 @@ void require_utf8(const std::string& path, std::string_view bytes) {
 
 }  // namespace
 
-SharedSource parse_source(const std::string& path, std::string bytes) {
+SharedSource parse_source(const std::string& path, std::string bytes, Novelty novelty) {
   require_size(path, bytes.size(), size_limit_for(path));
   require_utf8(path, bytes);
-  if (!path.ends_with(".ipynb")) return std::make_shared<const SourceFile>(path, std::move(bytes));
+  if (!path.ends_with(".ipynb"))
+    return std::make_shared<const SourceFile>(path, std::move(bytes), novelty);
   Notebook notebook = parse_notebook(path, bytes);
   auto source = std::make_shared<SourceFile>(path, std::move(notebook.text));
   source->cells = std::move(notebook.cells);

@@ -14,7 +14,8 @@
 namespace tsensor {
 
 /// Parses a file's bytes as a script, Python or a notebook, by its name. Throws ReadError.
-SharedSource parse_source(const std::string& path, std::string bytes);
+SharedSource parse_source(const std::string& path, std::string bytes,
+                          Novelty novelty = Novelty::New);
 std::size_t size_limit_for(const std::string& path);
 
 /// The parsed files that threads share. It keeps the ones last used, and rereads what has changed.

@@ -245,7 +245,7 @@ const SourceFile& adopt(Interpreter& in, SharedSource file) {
   if (const auto& edit = in.options.replacement; edit && edit->path == file->path()) {
     std::string text = file->text();
     text.replace(edit->span.begin, edit->span.end - edit->span.begin, edit->text);
-    file = std::make_shared<const SourceFile>(file->path(), std::move(text));
+    file = std::make_shared<const SourceFile>(file->path(), std::move(text), Novelty::Edit);
   }
   return *in.sources.emplace_back(std::move(file));
 }

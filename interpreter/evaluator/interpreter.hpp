@@ -206,7 +206,7 @@ class Interpreter {
 
   std::int64_t steps = 0;
   /// Those taken on other budgets, which `steps` does not count.
-  std::int64_t speculated_steps = 0;
+  std::int64_t other_steps = 0;
   std::int64_t step_limit = INT64_MAX;
   /// The limit for work on layers and known shapes; 0 in dynamic mode.
   std::int64_t promising_limit = 0;

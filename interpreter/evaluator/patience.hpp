@@ -28,7 +28,7 @@ class Speculation {
         promising_limit_(in.promising_limit, in.is_dynamic() ? 0 : budget::kPromisingSteps) {}
   Speculation(const Speculation&) = delete;
   Speculation& operator=(const Speculation&) = delete;
-  ~Speculation() { in_.speculated_steps += in_.steps; }
+  ~Speculation() { in_.other_steps += in_.steps; }
 
  private:
   Interpreter& in_;

@@ -69,13 +69,47 @@ std::vector<SymbolMeaning> read_symbols() {
 
 using Tree = std::unique_ptr<TSTree, decltype(&ts_tree_delete)>;
 
-Tree run_parser(std::string_view text) {
+Tree run_parser(std::string_view text, const TSTree* edited = nullptr) {
   thread_local const auto parser = [] {
     std::unique_ptr<TSParser, decltype(&ts_parser_delete)> made(ts_parser_new(), ts_parser_delete);
     ts_parser_set_language(made.get(), tree_sitter_python());
     return made;
   }();
-  return {ts_parser_parse_string(parser.get(), nullptr, text.data(), text.size()), ts_tree_delete};
+  return {ts_parser_parse_string(parser.get(), edited, text.data(), text.size()), ts_tree_delete};
+}
+
+TSPoint point_at(std::string_view text, std::size_t offset) {
+  const std::string_view before = text.substr(0, offset);
+  return {static_cast<std::uint32_t>(std::ranges::count(before, '\n')),
+          static_cast<std::uint32_t>(offset - (before.rfind('\n') + 1))};
+}
+
+/// The one replacement that turns `from` into `to`.
+TSInputEdit edit_between(std::string_view from, std::string_view to) {
+  const std::uint32_t start = std::ranges::mismatch(from, to).in1 - from.begin();
+  const std::uint32_t same_end =
+      std::mismatch(from.rbegin(), from.rend() - start, to.rbegin(), to.rend() - start).first -
+      from.rbegin();
+  const std::uint32_t old_end = from.size() - same_end;
+  const std::uint32_t new_end = to.size() - same_end;
+  return {start,
+          old_end,
+          new_end,
+          point_at(from, start),
+          point_at(from, old_end),
+          point_at(to, new_end)};
+}
+
+Tree run_parser_on_edit(std::string_view text) {
+  thread_local std::string last_text;
+  thread_local Tree last(nullptr, ts_tree_delete);
+  if (last) {
+    const TSInputEdit edit = edit_between(last_text, text);
+    ts_tree_edit(last.get(), &edit);
+  }
+  last = run_parser(text, last.get());
+  last_text = text;
+  return {ts_tree_copy(last.get()), ts_tree_delete};
 }
 
 class Cursor {
@@ -102,9 +136,10 @@ bool is_one_piece(std::string_view stand_in, Span string) {
 
 /// Null if the tree has an error, or if a statement runs on past the end of its line, which the
 /// grammar allows.
-Syntax* read_tree(const Outline& outline, std::pmr::memory_resource& memory) {
+Syntax* read_tree(const Outline& outline, Novelty novelty, std::pmr::memory_resource& memory) {
   static const std::vector<SymbolMeaning> meanings = read_symbols();
-  const Tree tree = run_parser(outline.stand_in);
+  const Tree tree = novelty == Novelty::Edit ? run_parser_on_edit(outline.stand_in)
+                                             : run_parser(outline.stand_in);
   Cursor cursor(tree);
   if (ts_node_has_error(cursor.node())) return nullptr;
 
@@ -189,23 +224,23 @@ void find_problem(std::string_view stand_in, Line& line) {
 
 }  // namespace
 
-Parse parse(std::string_view text, std::pmr::memory_resource& memory) {
+Parse parse(std::string_view text, Novelty novelty, std::pmr::memory_resource& memory) {
   Outline outline = scan_lines(text);
   arrange_lines(text, outline);
   Parse result;
   omit_faulty_statements(outline, result.omissions);
-  result.module = read_tree(outline, memory);
+  result.module = read_tree(outline, novelty, memory);
   if (result.module == nullptr) {
     for (Line& line : outline.lines) find_problem(outline.stand_in, line);
     omit_faulty_statements(outline, result.omissions);
-    result.module = read_tree(outline, memory);
+    result.module = read_tree(outline, novelty, memory);
   }
   if (result.module == nullptr) {
     // Each line parses and the whole does not: the file becomes one faulty statement.
     for (Line& line : outline.lines) line.statement = 0;
     outline.lines.front().problem = {outline.lines.front().span, "the file cannot be parsed"};
     omit_faulty_statements(outline, result.omissions);
-    result.module = read_tree(outline, memory);
+    result.module = read_tree(outline, Novelty::New, memory);
   }
   std::ranges::stable_sort(result.omissions, {}, [](const Omission& o) { return o.span.begin; });
   result.stand_in = std::move(outline.stand_in);

@@ -78,6 +78,6 @@ struct Parse {
   std::vector<Span> comments;
 };
 
-Parse parse(std::string_view text, std::pmr::memory_resource& memory);
+Parse parse(std::string_view text, Novelty novelty, std::pmr::memory_resource& memory);
 
 }  // namespace tsensor::syntax

@@ -28,7 +28,7 @@ void normalise(std::string& text) {
 
 }  // namespace
 
-SourceFile::SourceFile(std::string path, std::string text)
+SourceFile::SourceFile(std::string path, std::string text, Novelty novelty)
     : path_(std::move(path)),
       text_(std::move(text)),
       line_starts_{0},
@@ -38,7 +38,7 @@ SourceFile::SourceFile(std::string path, std::string text)
     line_starts_.push_back(end + 1);
   }
   std::pmr::monotonic_buffer_resource scratch(text_.size() * kSyntaxBytes + 1);
-  syntax::Parse parse = syntax::parse(text_, scratch);
+  syntax::Parse parse = syntax::parse(text_, novelty, scratch);
   top_ = &syntax::Lowering(*this, parse, *arena_, problems_).lower_module();
   comments_ = std::move(parse.comments);
 }

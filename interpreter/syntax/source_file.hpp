@@ -21,6 +21,9 @@ struct SyntaxProblem {
   std::string message;
 };
 
+/// An `Edit` is expected to be much like the last one on its thread, whose parse it then reuses.
+enum class Novelty : std::uint8_t { New, Edit };
+
 /// Where a notebook's cell begins in the text made of all its cells. Both start at 1.
 struct CellStart {
   int cell = 0;
@@ -32,7 +35,7 @@ class SourceFile {
  public:
   /// `text` is UTF-8. A byte-order mark is dropped and line ends become `\n`. A statement that does
   /// not parse, or nests too deeply, is lowered to Skipped and listed in `problems`.
-  SourceFile(std::string path, std::string text);
+  SourceFile(std::string path, std::string text, Novelty novelty = Novelty::New);
   SourceFile(const SourceFile&) = delete;
   SourceFile& operator=(const SourceFile&) = delete;
   ~SourceFile();

@@ -101,6 +101,18 @@ TEST_CASE_FIXTURE(Client, "shapes are inlay hints, and hints are quick fixes") {
   CHECK(ask("codeAction", "a.py", "range", range(0, 0, 0)).empty());
 }
 
+TEST_CASE_FIXTURE(Client, "a long program gets its notes when it is saved, not at each key") {
+  const std::string text =
+      "W = ones((3, 5))\nfor i in range(900): W = W + 1; W = W * 1; j = i; k = j\nW @ W\n";
+  const auto has_notes = [](const Json& found) {
+    return found.at(0).at("message").get<std::string>().find("note: ") != std::string::npos;
+  };
+  open("a.tx", "");
+  CHECK_FALSE(has_notes(change("a.tx", text)));
+  notify("textDocument/didSave", {{"textDocument", document("a.tx")}});
+  CHECK(has_notes(diagnostics_of("a.tx")));
+}
+
 TEST_CASE_FIXTURE(Client, "an unsaved import counts, and its failure shows at the call") {
   const std::string layer = "import numpy as np\ndef f(x):\n    return x @ np.ones(";
   write("layer.py", layer + "3)\n");

@@ -1,11 +1,14 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include <random>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cli/project/files.hpp"
 #include "interpreter/syntax/source_file.hpp"
+#include "tests/support/locations.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace tsensor::testing {
@@ -38,6 +41,15 @@ std::string outcome(std::string text) {
   for (const Node* node : file.top().body->children)
     kept += node->kind == NodeKind::Skipped ? 0 : 1;
   return fmt::format("{}{} kept", out, kept);
+}
+
+/// The kind and the span of every node.
+std::string outline_of(const Node* node) {
+  if (node == nullptr) return "-";
+  std::string text =
+      fmt::format("({} {}:{}", static_cast<int>(node->kind), node->span.begin, node->span.end);
+  for (const Node* child : node->children) text += outline_of(child);
+  return text + (node->code != nullptr ? outline_of(node->code->body) : "") + ")";
 }
 
 void collect_bindings(const Node* node, std::string_view name, std::string& out) {
@@ -126,6 +138,22 @@ TEST_CASE("deep nesting is refused") {
   std::string blocks;
   for (int depth = 0; depth < 90; ++depth) blocks += repeated("\t", depth) + "if a:\n";
   CHECK(outcome(blocks + repeated("\t", 90) + "b") == "1 kept");
+}
+
+TEST_CASE("an edited file is lowered as if it were new") {
+  const std::vector<std::string> typed = {"",  "\n", "    ", "(",       ")",   "x",
+                                          ":", "'",  "#",    "if a:\n", "else"};
+  const std::string original = read_file(project_path("samples/models/gpt.tx"));
+  std::mt19937 random(1);
+  std::string text;
+  for (int turn = 0; turn < 300; ++turn) {
+    if (turn % 4 == 0) text = original;
+    text.replace(random() % text.size(), random() % 6, typed[random() % typed.size()]);
+    const SourceFile edited("test.py", text, Novelty::Edit);
+    const SourceFile fresh("test.py", text);
+    REQUIRE(outline_of(edited.top().body) == outline_of(fresh.top().body));
+    REQUIRE(edited.problems().size() == fresh.problems().size());
+  }
 }
 
 TEST_CASE("positions count characters, whatever the line ends") {
