@@ -83,6 +83,8 @@ LineEditor::~LineEditor() {
 
 std::optional<std::string> LineEditor::read(std::string prompt) {
   prompt_ = std::move(prompt);
+  // libedit would show the prompt first, and a Ctrl-D typed right then would be lost.
+  el_set(editor_, EL_PREP_TERM, 1);
   int count = 0;
   const char* const text = el_gets(editor_, &count);
   if (text == nullptr || count <= 0) return std::nullopt;
