@@ -124,7 +124,7 @@ std::string read_file(const std::string& path, std::size_t most_bytes) {
 void write_atomically(const std::string& path, std::string_view text) {
   const std::string draft = fmt::format("{}.{}.tmp", path, getpid());
   const OpenFile file(std::fopen(draft.c_str(), "wbx"));
-  if (file && std::fwrite(text.data(), 1, text.size(), file.get()) == text.size() &&
+  if (file && (text.empty() || std::fwrite(text.data(), text.size(), 1, file.get()) == 1) &&
       std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 &&
       std::rename(draft.c_str(), path.c_str()) == 0) {
     return;

@@ -107,9 +107,18 @@ void Heap::free_cycles() {
 }
 
 void Heap::free_together(const std::vector<Object*>& objects) {
-  for (const Object* object : objects) object->references_ = UINT32_MAX / 2;
-  for (Object* object : objects) object->~Object();
-  for (Object* object : objects) ::operator delete(object);
+  constexpr std::uint32_t kNeverReleased = UINT32_MAX / 2;
+  for (const Object* object : objects) object->references_ = kNeverReleased;
+  // A bare object takes the place of each, for those that follow to release.
+  for (Object* object : objects) {
+    const ObjectKind kind = object->kind();
+    object->~Object();
+    (new (object) Object(kind))->references_ = kNeverReleased;
+  }
+  for (Object* object : objects) {
+    object->~Object();
+    ::operator delete(object);
+  }
 }
 
 }  // namespace tsensor
