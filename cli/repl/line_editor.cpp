@@ -66,8 +66,9 @@ LineEditor::LineEditor(Completer completer)
   el_set(editor_, EL_HIST, history, history_);
   el_set(
       editor_, EL_PROMPT, +[](EditLine* editor) { return of(editor).prompt_.data(); });
-  el_set(
-      editor_, EL_ADDFN, "complete", "Complete a name",
+  // el_set would copy the two strings and never free them.
+  el_wset(
+      editor_, EL_ADDFN, L"complete", L"Complete a name",
       +[](EditLine* editor, int /*key*/) { return of(editor).complete(); });
   el_set(editor_, EL_BIND, "^I", "complete", nullptr);
   el_set(editor_, EL_BIND, "^R", "em-inc-search-prev", nullptr);

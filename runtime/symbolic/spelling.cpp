@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 #include <cstdlib>
+#include <tuple>
 
 #include "runtime/size.hpp"
 #include "runtime/symbolic/symbols.hpp"
