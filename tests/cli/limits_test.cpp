@@ -7,7 +7,7 @@
 namespace tsensor::testing {
 namespace {
 
-TEST_SUITE_BEGIN("cli");
+TEST_SUITE_BEGIN("limits");
 
 // The sanitizers reserve terabytes of addresses.
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)

@@ -21,8 +21,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Only so that a hang fails the test rather than blocking the suite.
-constexpr int kPatienceMilliseconds = 60'000;
+/// Only so that a hang fails the test rather than blocking the suite. Sanitized builds are slow.
+constexpr int kPatienceMilliseconds = 300'000;
 
 }  // namespace
 
