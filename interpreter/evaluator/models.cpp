@@ -9,8 +9,6 @@ namespace {
 /// Runs the statement that defines a name, as if at start-up.
 void run_definition(Interpreter& in, Module& module, const ModelDefinition& definition) {
   const SourceFile& source = definition.source();
-  for (const SyntaxProblem& problem : source.problems())
-    note_unmodelled(in, fmt::format("{} ({})", source.path(), problem.message));
   const AtStartUp start_up(in);
   Activation act(in, make<Frame>(source.top(), nullptr, &module));
   if (execute(act, *source.top().body) == Flow::Raise && in.raised.failure)

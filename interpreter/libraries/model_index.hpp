@@ -5,9 +5,9 @@
 #include <mutex>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "interpreter/libraries/model_tables.hpp"
 #include "interpreter/syntax/source_file.hpp"
 
 namespace tsensor {
@@ -15,22 +15,23 @@ namespace tsensor {
 /// One top-level statement of a model, with its decorators.
 class ModelDefinition {
  public:
-  ModelDefinition(std::string_view path, std::string_view text) : path_(path), text_(text) {}
+  explicit ModelDefinition(const model_tables::Definition& row) : row_(row) {}
 
-  std::string_view text() const { return text_; }
-  /// Parsed on first use, and shared by all threads.
+  std::string_view text() const { return row_.text.view(); }
+  /// Lowered on first use, and shared by all threads.
   const SourceFile& source() const;
 
  private:
-  std::string_view path_;
-  std::string_view text_;
+  const model_tables::Definition& row_;
   mutable std::once_flag once_;
   mutable std::unique_ptr<SourceFile> source_;
 };
 
-/// The definitions of one modelled module, found by scanning its files without parsing them.
+/// The definitions of one modelled module.
 class ModelIndex {
  public:
+  explicit ModelIndex(const model_tables::Module& row);
+
   /// Null if nothing models the dotted name, nor a module below it.
   static const ModelIndex* of(std::string_view module);
   /// Every module that has a file, sorted.
@@ -40,15 +41,12 @@ class ModelIndex {
   const ModelDefinition* find(std::string_view name) const;
   /// The names that `find` knows, sorted.
   std::vector<std::string_view> names() const;
-  bool is_stdlib() const { return is_stdlib_; }
+  bool is_stdlib() const { return row_.is_stdlib; }
 
  private:
-  void scan(std::string_view path, std::string_view text);
-
+  const model_tables::Module& row_;
   std::deque<ModelDefinition> definitions_;
-  std::unordered_map<std::string_view, const ModelDefinition*> by_name_;
-  const ModelIndex* inherited_ = nullptr;
-  bool is_stdlib_ = false;
+  const ModelIndex* inherited_;
 };
 
 }  // namespace tsensor

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "interpreter/syntax/lowering.hpp"
+#include "interpreter/syntax/packed_syntax.hpp"
 
 namespace tsensor {
 namespace {
@@ -28,19 +29,28 @@ void normalise(std::string& text) {
 
 }  // namespace
 
-SourceFile::SourceFile(std::string path, std::string text, Novelty novelty)
-    : path_(std::move(path)),
-      text_(std::move(text)),
-      line_starts_{0},
-      arena_(std::make_unique<Arena>(text_.size() * kTreeBytes + 1)) {
-  normalise(text_);
+template <typename Parser>
+void SourceFile::lower(Parser parse) {
+  line_starts_ = {0};
   for (auto end = text_.find('\n'); end != std::string::npos; end = text_.find('\n', end + 1)) {
     line_starts_.push_back(end + 1);
   }
+  arena_ = std::make_unique<Arena>(text_.size() * kTreeBytes + 1);
   std::pmr::monotonic_buffer_resource scratch(text_.size() * kSyntaxBytes + 1);
-  syntax::Parse parse = syntax::parse(text_, novelty, scratch);
-  top_ = &syntax::Lowering(*this, parse, *arena_, problems_).lower_module();
-  comments_ = std::move(parse.comments);
+  syntax::Parse parsed = parse(scratch);
+  top_ = &syntax::Lowering(*this, parsed, *arena_, problems_).lower_module();
+  comments_ = std::move(parsed.comments);
+}
+
+SourceFile::SourceFile(std::string path, std::string text, Novelty novelty)
+    : path_(std::move(path)), text_(std::move(text)) {
+  normalise(text_);
+  lower([&](std::pmr::memory_resource& memory) { return syntax::parse(text_, novelty, memory); });
+}
+
+SourceFile::SourceFile(std::string path, std::string text, Packed packed)
+    : path_(std::move(path)), text_(std::move(text)) {
+  lower([&](std::pmr::memory_resource& memory) { return syntax::unpack(text_, packed, memory); });
 }
 
 SourceFile::~SourceFile() = default;

@@ -24,6 +24,11 @@ struct SyntaxProblem {
 /// An `Edit` is expected to be much like the last one on its thread, whose parse it then reuses.
 enum class Novelty : std::uint8_t { New, Edit };
 
+/// A parse made ahead of time by `syntax::pack`.
+struct Packed {
+  std::string_view bytes;
+};
+
 /// Where a notebook's cell begins in the text made of all its cells. Both start at 1.
 struct CellStart {
   int cell = 0;
@@ -36,6 +41,8 @@ class SourceFile {
   /// `text` is UTF-8. A byte-order mark is dropped and line ends become `\n`. A statement that does
   /// not parse, or nests too deeply, is lowered to Skipped and listed in `problems`.
   SourceFile(std::string path, std::string text, Novelty novelty = Novelty::New);
+  /// For the text that `packed` was made from.
+  SourceFile(std::string path, std::string text, Packed packed);
   SourceFile(const SourceFile&) = delete;
   SourceFile& operator=(const SourceFile&) = delete;
   ~SourceFile();
@@ -61,6 +68,10 @@ class SourceFile {
   struct Arena;
 
  private:
+  /// `parse` takes the memory for its result.
+  template <typename Parser>
+  void lower(Parser parse);
+
   std::string path_;
   std::string text_;
   std::vector<std::uint32_t> line_starts_;

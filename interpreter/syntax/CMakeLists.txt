@@ -1,0 +1,2 @@
+tsensor_layer(tsensor_syntax)
+target_link_libraries(tsensor_syntax PRIVATE PkgConfig::TreeSitter python_grammar)
