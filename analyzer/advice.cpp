@@ -82,6 +82,7 @@ std::string message_for(const Candidate& edit, const Outcome& outcome,
                           outcome.gives.empty() ? "passes" : "gives " + outcome.gives);
   }
   if (outcome.grade == Outcome::Grade::Clean) return message;
+  if (outcome.grade == Outcome::Grade::Unproved) return message + "; but that could not be proved";
   return fmt::format("{}; but line {} then {}", message, outcome.line,
                      outcome.grade == Outcome::Grade::FailsLater ? "fails" : "draws a warning");
 }
@@ -90,7 +91,8 @@ bool is_interrupted(const CheckOptions& options) {
   return options.evaluator.interrupt != nullptr && *options.evaluator.interrupt;
 }
 
-/// The edits that leave the program clean, or else the one that comes closest.
+/// The edits that leave the program clean, the proved ones if there are any, or else the one that
+/// comes closest.
 std::vector<Hint> try_candidates(const Finding& finding, hints::Trials& trials,
                                  const CheckOptions& options) {
   const std::int64_t limit = std::min(trials.work() + kWorkPerError, kWorkPerFile);
@@ -98,16 +100,21 @@ std::vector<Hint> try_candidates(const Finding& finding, hints::Trials& trials,
   std::vector<std::string_view> ideas;
   Outcome::Grade best = Outcome::Grade::Fails;
   for (const Candidate& edit : finding.candidates) {
-    if (offered.size() == kMostHints || trials.work() >= limit || is_interrupted(options)) break;
-    const bool has_clean = best == Outcome::Grade::Clean;
-    if (has_clean && (edit.rank != hints::Rank::Always || std::ranges::count(ideas, edit.idea) > 0))
-      continue;
+    if (trials.work() >= limit || is_interrupted(options)) break;
+    const bool may_join = offered.size() < kMostHints && edit.rank == hints::Rank::Always &&
+                          std::ranges::count(ideas, edit.idea) == 0;
+    if (best == Outcome::Grade::Clean && !may_join) continue;
     const Outcome outcome = trials.run(finding.target, edit);
-    const bool is_clean = outcome.grade == Outcome::Grade::Clean;
-    if (!is_clean && (outcome.grade >= best || edit.rank == hints::Rank::LastResort)) continue;
-    if (!has_clean) offered.clear();
-    best = outcome.grade;
-    if (is_clean && !edit.idea.empty()) ideas.push_back(edit.idea);
+    const bool is_clean = outcome.grade <= Outcome::Grade::Unproved;
+    if (!is_clean && edit.rank == hints::Rank::LastResort) continue;
+    if (outcome.grade < best) {
+      best = outcome.grade;
+      offered.clear();
+      ideas.clear();
+    } else if (outcome.grade > best || !is_clean || !may_join) {
+      continue;
+    }
+    if (!edit.idea.empty()) ideas.push_back(edit.idea);
     offered.push_back(
         {message_for(edit, outcome, finding.target), edit.replacement, edit.location});
   }

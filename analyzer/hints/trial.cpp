@@ -37,6 +37,13 @@ class Referee final : public Inspector {
   }
 
   void on_operation(const Operation& operation) override {
+    const std::string& path = operation.place.file->path();
+    const Span span = original(path, operation.place.node->span);
+    // No edit could settle what depends on the data.
+    if (!operation.is_proved && !operation.wants_data && is_target(path, span) &&
+        same_span(span, target_.expression)) {
+      is_unproved_ = true;
+    }
     if (is_statement(*operation.place.node)) on_value(operation.place, Value::none());
   }
 
@@ -76,8 +83,8 @@ class Referee final : public Inspector {
       if (!is_known(at.file, span)) warned_line = at.begin.line;
     }
     if (later_failure_ != 0) return {Outcome::Grade::FailsLater, gives_, later_failure_};
-    return {warned_line != 0 ? Outcome::Grade::WarnsElsewhere : Outcome::Grade::Clean, gives_,
-            warned_line};
+    if (warned_line != 0) return {Outcome::Grade::WarnsElsewhere, gives_, warned_line};
+    return {is_unproved_ ? Outcome::Grade::Unproved : Outcome::Grade::Clean, gives_};
   }
 
   /// Set once the edit has failed, to end the evaluation.
@@ -111,6 +118,7 @@ class Referee final : public Inspector {
   const Candidate& edit_;
   const std::vector<Extent>& known_;
   bool has_passed_ = false;
+  bool is_unproved_ = false;
   int later_failure_ = 0;
   /// The lengths of the shortest expressions around the edit that gave Unknown, and anything else.
   std::uint32_t shortest_unknown_ = UINT32_MAX;

@@ -24,12 +24,12 @@ struct Target {
 };
 
 struct Outcome {
-  /// Best first.
-  enum class Grade : std::uint8_t { Clean, WarnsElsewhere, FailsLater, Fails };
+  /// Best first. `Unproved` is clean, but the operation that failed is now only undecided.
+  enum class Grade : std::uint8_t { Clean, Unproved, WarnsElsewhere, FailsLater, Fails };
   Grade grade = Grade::Fails;
   /// The shapes that the statement then gives, if it gives tensors.
   std::string gives;
-  /// For the two middle grades.
+  /// For `WarnsElsewhere` and `FailsLater`.
   int line = 0;
 };
 

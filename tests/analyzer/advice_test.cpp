@@ -196,6 +196,20 @@ TEST_CASE("notes name the sublayer that failed and what passed through its conta
   CHECK_CONTAINS(notes, "through net: (1, 3, 8, 8) -> Conv2d (1, 4, 6, 6) -> Flatten (1, 144)");
 }
 
+TEST_CASE("a hint that fits only if an unknown size happens to match gives way to a proved one") {
+  const Diagnostic error = only_error("x: Float[Tensor, 'B T 64']\nnn.Linear(32, 10)(x)\n");
+  REQUIRE(error.hints.size() == 1);
+  CHECK(error.hints[0].message ==
+        "nn.Linear(64, 10)(x) fits, and the statement then gives (B, T, 10)");
+}
+
+TEST_CASE("a hint that could not be proved says so") {
+  const Diagnostic error =
+      only_error("x: Float[Tensor, 'B T 64']\nw: Float[Tensor, '32 5']\nx @ w\n");
+  REQUIRE(!error.hints.empty());
+  for (const Hint& hint : error.hints) CHECK_CONTAINS(hint.message, "could not be proved");
+}
+
 TEST_CASE("notes show dtypes when they are the cause") {
   const std::string notes =
       notes_for("raw = np.ones((2, 3))\nx = torch.from_numpy(raw * 2)\nx @ torch.ones(3, 1)\n");
