@@ -108,10 +108,6 @@ void store_variable(Activation& act, const Node& variable, Value value);
 void assign(Activation& act, const Node& target, const Operand& source, const Node& statement);
 void execute_augmented(Activation& act, const Node& statement);
 void execute_delete(Activation& act, const Node& target);
-/// The Variable nodes that a statement may bind, not counting those of nested scopes.
-std::vector<const Node*> bound_variables(const Node& statement);
-/// The targets that a statement assigns to, with tuples taken apart.
-void collect_targets(const Node& statement, std::vector<const Node*>& targets);
 void store_global(Interpreter& in, Module& module, Name name, Value value);
 
 // calls.cpp

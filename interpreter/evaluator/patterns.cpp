@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "interpreter/evaluator/control.hpp"
+#include "interpreter/syntax/targets.hpp"
 
 namespace tsensor {
 namespace {

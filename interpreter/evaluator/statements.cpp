@@ -3,6 +3,7 @@
 #include "interpreter/evaluator/limits.hpp"
 #include "interpreter/evaluator/modules.hpp"
 #include "interpreter/evaluator/tensors.hpp"
+#include "interpreter/syntax/targets.hpp"
 
 namespace tsensor {
 namespace {

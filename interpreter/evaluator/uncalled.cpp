@@ -6,6 +6,7 @@
 #include "interpreter/evaluator/control.hpp"
 #include "interpreter/evaluator/modules.hpp"
 #include "interpreter/evaluator/tensors.hpp"
+#include "interpreter/syntax/targets.hpp"
 
 namespace tsensor {
 namespace {

@@ -5,6 +5,7 @@
 #include "interpreter/builtins/support.hpp"
 #include "interpreter/evaluator/control.hpp"
 #include "interpreter/evaluator/tensors.hpp"
+#include "interpreter/syntax/targets.hpp"
 
 namespace tsensor {
 namespace {

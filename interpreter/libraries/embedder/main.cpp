@@ -14,6 +14,7 @@
 
 #include "interpreter/libraries/embedder/statements.hpp"
 #include "interpreter/syntax/packed_syntax.hpp"
+#include "interpreter/syntax/targets.hpp"
 
 namespace tsensor::embedder {
 namespace {
@@ -43,12 +44,11 @@ std::string module_of(std::string_view path) {
   return module;
 }
 
-void check_syntax(const std::string& path, std::string_view file, std::string_view statement) {
-  const SourceFile source(path, std::string(statement));
+void check_syntax(const SourceFile& source, std::string_view file, std::string_view statement) {
   if (source.problems().empty()) return;
   const SyntaxProblem& problem = source.problems().front();
   const auto line = 1 + std::count(file.data(), statement.data() + problem.span.begin, '\n');
-  throw std::runtime_error(fmt::format("{}:{}: {}", path, line, problem.message));
+  throw std::runtime_error(fmt::format("{}:{}: {}", source.path(), line, problem.message));
 }
 
 void add_file(const std::string& path, Modules& modules) {
@@ -64,15 +64,16 @@ void add_file(const std::string& path, Modules& modules) {
   for (auto dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1))
     modules[name.substr(0, dot)].is_stdlib = module.is_stdlib;
 
-  for (const Statement& statement : statements_of(text)) {
-    check_syntax(path, text, statement.text);
-    if (statement.text.starts_with("__inherits__")) {
-      const std::string_view rest = statement.text.substr(statement.text.find('"') + 1);
-      module.inherited = rest.substr(0, rest.find('"'));
+  for (const std::string_view statement : statements_of(text)) {
+    const SourceFile source(path, std::string(statement));
+    check_syntax(source, text, statement);
+    const Node& body = *source.top().body;
+    for (const Node* variable : bound_variables(body)) {
+      const std::string bound(variable->name.text());
+      if (bound == "__inherits__") module.inherited = body[0][0].text;
+      module.bindings[bound] = module.definitions.size();
     }
-    for (const std::string_view bound : statement.names)
-      module.bindings[std::string(bound)] = module.definitions.size();
-    module.definitions.push_back({path, std::string(statement.text)});
+    module.definitions.push_back({path, std::string(statement)});
   }
 }
 

@@ -5,14 +5,7 @@
 
 namespace tsensor::embedder {
 
-/// A top-level statement of a model file.
-struct Statement {
-  /// From its decorators up to the next statement.
-  std::string_view text;
-  /// The names that it binds.
-  std::vector<std::string_view> names;
-};
-
-std::vector<Statement> statements_of(std::string_view text);
+/// The top-level statements of a model file, each from its decorators up to the next.
+std::vector<std::string_view> statements_of(std::string_view text);
 
 }  // namespace tsensor::embedder

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "interpreter/syntax/tree.hpp"
+
+namespace tsensor {
+
+/// The Variable nodes that a statement may bind, not counting those of nested scopes.
+std::vector<const Node*> bound_variables(const Node& statement);
+/// The targets that a statement assigns to, with tuples taken apart.
+void collect_targets(const Node& statement, std::vector<const Node*>& targets);
+
+}  // namespace tsensor
