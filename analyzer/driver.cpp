@@ -9,8 +9,9 @@
 
 #include "analyzer/advice.hpp"
 #include "analyzer/collector.hpp"
+#include "analyzer/entries/uncalled.hpp"
 #include "analyzer/lints/linter.hpp"
-#include "interpreter/evaluator/interpreter.hpp"
+#include "interpreter/interpreter.hpp"
 #include "interpreter/values/tensor_object.hpp"
 #include "runtime/batch_guess.hpp"
 
@@ -114,7 +115,7 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
     if (!(pass.is_dynamic && collector.has_failed())) evaluator.run(entry);
   }
   std::vector<Variable> variables = tensor_variables(evaluator);
-  if (!pass.is_dynamic) evaluator.run_uncalled();
+  if (!pass.is_dynamic) evaluator.explore(run_uncalled);
 
   Report report = collector.take_report();
   for (const Place place : evaluator.interpreter().doubts.unfounded())
@@ -123,7 +124,7 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
     });
   report.variables = std::move(variables);
   report.has_values = pass.is_dynamic;
-  report.steps = evaluator.interpreter().steps + evaluator.interpreter().other_steps;
+  report.steps = evaluator.interpreter().budget.steps + evaluator.interpreter().budget.other_steps;
   for (Diagnostic& diagnostic : report.diagnostics) {
     if (diagnostic.location.file.empty()) diagnostic.location = Location::start_of(file->path());
   }

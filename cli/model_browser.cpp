@@ -5,8 +5,8 @@
 
 #include "analyzer/cause.hpp"
 #include "cli/strings.hpp"
-#include "interpreter/evaluator/protocol.hpp"
 #include "interpreter/libraries/model_index.hpp"
+#include "interpreter/python/protocol.hpp"
 #include "interpreter/values/functions.hpp"
 
 namespace tsensor {

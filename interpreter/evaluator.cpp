@@ -1,8 +1,8 @@
 #include "interpreter/evaluator.hpp"
 
-#include "interpreter/evaluator/control.hpp"
-#include "interpreter/evaluator/limits.hpp"
-#include "interpreter/evaluator/modules.hpp"
+#include "interpreter/modules/modules.hpp"
+#include "interpreter/paths/limits.hpp"
+#include "interpreter/python/execution.hpp"
 #include "runtime/checkpoint.hpp"
 
 namespace tsensor {
@@ -11,12 +11,12 @@ namespace {
 /// Runs `action` under the options' limits, and reports a limit that it passes.
 Value within_limits(Interpreter& in, const SourceFile& file, Action<Value> action) {
   in.stack_base = static_cast<const char*>(__builtin_frame_address(0));
-  in.other_steps += std::exchange(in.steps, 0);
-  in.step_limit = in.is_dynamic() ? INT64_MAX : budget::kProgramSteps;
-  in.promising_limit = in.is_dynamic() ? 0 : budget::kProgramSteps;
+  in.budget.other_steps += std::exchange(in.budget.steps, 0);
+  in.budget.step_limit = in.is_dynamic() ? INT64_MAX : budget::kProgramSteps;
+  in.budget.promising_limit = in.is_dynamic() ? 0 : budget::kProgramSteps;
   in.failures = 0;
   if (in.options.time_limit)
-    in.deadline = std::chrono::steady_clock::now() + *in.options.time_limit;
+    in.budget.deadline = std::chrono::steady_clock::now() + *in.options.time_limit;
   in.unwound_from = {&file, file.top().body};
   const Checkpoints checkpoints([&in] { stop_if_due(in); });
   std::string limit;
@@ -41,14 +41,14 @@ Interpreter::Interpreter(EvaluatorOptions options, Observer& observer)
     : options(std::move(options)),
       observer(observer),
       heap(environment),
-      main(make<Module>("__main__")) {
+      loaded{.main = make<Module>("__main__")} {
   environment.computes_all = this->options.is_dynamic;
   environment.draws_samples = this->options.is_running;
   const bool has_limit = this->options.memory_limit != SIZE_MAX;
   environment.memory_limit = has_limit ? this->options.memory_limit : limit::kDefaultMemory;
-  main->set(TSENSOR_NAME("__name__"), Value::string(main->name));
+  loaded.main->set(TSENSOR_NAME("__name__"), Value::string(loaded.main->name));
   // A script has every library without importing it.
-  if (this->options.is_script) main->imported_libraries = ~0U;
+  if (this->options.is_script) loaded.main->imported_libraries = ~0U;
 }
 
 Interpreter::~Interpreter() = default;
@@ -61,11 +61,11 @@ Evaluator::~Evaluator() = default;
 Value Evaluator::run(const SharedSource& file) {
   Interpreter& in = *interpreter_;
   const SourceFile& source = adopt(in, file);
-  if (in.main_source == nullptr) {
-    in.main_source = in.main->source = &source;
+  if (in.loaded.main_source == nullptr) {
+    in.loaded.main_source = in.loaded.main->source = &source;
     place_main_module(in, source.path());
   }
-  return within_limits(in, source, [&] { return run_module(in, *in.main, source); });
+  return within_limits(in, source, [&] { return run_module(in, *in.loaded.main, source); });
 }
 
 Value Evaluator::preview(const SharedSource& file) {
@@ -79,15 +79,15 @@ Value Evaluator::preview(const SharedSource& file) {
   return value;
 }
 
-void Evaluator::run_uncalled() {
+void Evaluator::explore(const std::function<void(Interpreter&)>& action) {
   Interpreter& in = *interpreter_;
-  if (in.main_source == nullptr || in.is_dynamic()) return;
-  within_limits(in, *in.main_source, [&] { return tsensor::run_uncalled(in), Value(); });
+  if (in.loaded.main_source == nullptr || in.is_dynamic()) return;
+  within_limits(in, *in.loaded.main_source, [&] { return action(in), Value(); });
 }
 
 std::vector<std::pair<Name, Value>> Evaluator::globals() const {
   std::vector<std::pair<Name, Value>> variables;
-  for (const Namespace::Entry& entry : interpreter_->main->attributes.entries())
+  for (const Namespace::Entry& entry : interpreter_->loaded.main->attributes.entries())
     if (entry.value.is_bound() && entry.value.as<LazyImport>() == nullptr &&
         entry.name != "__name__")
       variables.emplace_back(entry.name, entry.value);

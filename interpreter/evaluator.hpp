@@ -59,13 +59,12 @@ class Evaluator {
   Value run(const SharedSource& file);
   /// As `run`, but statically whatever the options say, and every change is undone afterwards.
   Value preview(const SharedSource& file);
-  /// Evaluates what the first file defines and nothing has called, with unknown arguments, and
-  /// checks each function with shape annotations for all sizes. Static mode only.
-  void run_uncalled();
+  /// Lets `action` evaluate more of the first file, under the options' limits. Static mode only.
+  void explore(const std::function<void(Interpreter&)>& action);
 
   /// The main module's variables, in the order they were first set.
   std::vector<std::pair<Name, Value>> globals() const;
-  /// For the functions in `evaluator/protocol.hpp`.
+  /// For the functions in `python/protocol.hpp`.
   Interpreter& interpreter() { return *interpreter_; }
 
  private:

@@ -1,7 +1,5 @@
 #include "interpreter/values/native.hpp"
 
-#include "interpreter/evaluator/protocol.hpp"
-
 namespace tsensor {
 namespace {
 

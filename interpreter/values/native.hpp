@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -12,6 +13,12 @@
 namespace tsensor {
 
 class Interpreter;
+
+/// Thrown for an error that Python itself raises, such as KeyError. Raise one only when certain.
+struct PythonError {
+  std::string_view type;
+  std::string message;
+};
 
 struct Arguments {
   Values positional;

@@ -1,5 +1,5 @@
 // The shape strings of contracts: read alone, declared, and checked against a tensor.
-#include "interpreter/evaluator/annotations.hpp"
+#include "interpreter/tensors/annotations.hpp"
 
 #include <fmt/core.h>
 

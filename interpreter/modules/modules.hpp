@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "interpreter/interpreter.hpp"
+#include "interpreter/paths/budget.hpp"
+
+/// Finding modules and their members: library models, and the user's own source.
+namespace tsensor {
+
+// models.cpp
+
+/// While this lives, code runs as it would have before the program did: on no branch, in no `try`
+/// and with a budget of its own. Whatever is read on demand is run so.
+class AtStartUp {
+ public:
+  explicit AtStartUp(Interpreter& in);
+
+ private:
+  Heap::OutsideBranches outside_;
+  Scoped<Site*> site_;
+  Scoped<std::vector<Catcher>> catchers_;
+  Scoped<Raised> raised_;
+  Scoped<LibrarySettings> settings_;
+  Speculation speculation_;
+  Scoped<std::size_t> trusted_paths_;
+  Scoped<std::int64_t> uncertainties_, dropped_paths_, shape_tests_, failures_;
+};
+
+/// The library whose package holds the module of this dotted name.
+std::optional<Library> library_of_module(std::string_view name);
+/// Null if the dotted name is not modelled.
+Ref<Module> model_module(Interpreter& in, std::string_view name);
+/// What the model itself defines under `name`, run on first use; otherwise Unbound.
+Value model_definition(Interpreter& in, Module& module, Name name);
+/// A member or a submodule; Unbound if there is none.
+Value model_attribute(Interpreter& in, Module& module, Name name);
+/// A global name in a model's code; Unbound if there is none.
+Value model_global(Interpreter& in, Module& module, Name name);
+Value builtin_value(Interpreter& in, Name name);
+/// A name that a script has without importing it; Unbound if there is none.
+Value prelude_value(Interpreter& in, Name name);
+Module& array_module(Interpreter& in, Library library);
+
+// imports.cpp
+
+void execute_import(Activation& act, const Node& statement);
+/// A member, a name from a star import, or a submodule; Unbound if there is none.
+Value module_attribute(Interpreter& in, Module& module, Name name);
+Value star_imported(Interpreter& in, Module& module, Name name);
+/// Reads the module behind a lazily imported name; any other value is returned as it is.
+Value force(Interpreter& in, const Value& value);
+/// Makes `module` the one for the file at `path`, and finds where its imports are looked up.
+void place_main_module(Interpreter& in, const std::string& path);
+/// Keeps `file` alive, with the options' replacement applied.
+const SourceFile& adopt(Interpreter& in, SharedSource file);
+
+}  // namespace tsensor

@@ -1,0 +1,102 @@
+#include "interpreter/paths/budget.hpp"
+
+#include <algorithm>
+
+#include "interpreter/python/builtins/support.hpp"
+#include "interpreter/tensors/tensors.hpp"
+
+namespace tsensor {
+namespace {
+
+/// How much an argument or a result tells, from least to most.
+enum class Worth : std::uint8_t { Plain, Blank, Promising };
+
+bool is_layer(const Class& type) {
+  const auto is_from_library = [](const Class& each) {
+    const Value* member = each.is_model ? each.attributes.find(TSENSOR_NAME("__call__")) : nullptr;
+    const auto* function = member != nullptr ? member->as<Function>() : nullptr;
+    return function != nullptr && function->module().is_tensor_library;
+  };
+  return is_from_library(type) ||
+         std::any_of(type.ancestors.begin(), type.ancestors.end(),
+                     [&](const Ref<Class>& ancestor) { return is_from_library(*ancestor); });
+}
+
+Worth worth_of(const Value& value, bool looks_inside = true) {
+  if (value.is_unknown()) return Worth::Blank;
+  if (const Tensor* tensor = tensor_of(value)) {
+    const Sizes& sizes = tensor->shape.sizes;
+    const bool tells = sizes.size() > 2 || std::any_of(sizes.begin(), sizes.end(), [](Size size) {
+                         return !size.is(1) && size.is_spelled();
+                       });
+    return tells ? Worth::Promising : Worth::Blank;
+  }
+  if (const auto* instance = value.as<Instance>())
+    return is_layer(*instance->type) ? Worth::Promising : Worth::Plain;
+  const Values* items = looks_inside ? builtins::items_of(value) : nullptr;
+  if (items == nullptr || items->empty()) return Worth::Plain;
+  return std::max(worth_of(items->front(), false), worth_of(items->back(), false));
+}
+
+Worth worth_of(const Arguments& arguments) {
+  Worth most = arguments.more_positional || arguments.more_keywords ? Worth::Blank : Worth::Plain;
+  for (const Value& value : arguments.positional) most = std::max(most, worth_of(value));
+  for (const auto& keyword : arguments.keywords) most = std::max(most, worth_of(keyword.second));
+  return most;
+}
+
+/// Runs `run` up to `limit`. The steps that it is granted on top extend the caller's limit too.
+Value run_until(Interpreter& in, std::int64_t limit, Action<Value> run, bool& ran_out) {
+  struct Restorer {
+    ~Restorer() {
+      ran_out = in.budget.is_spent();
+      const std::int64_t granted =
+          limit > outer ? in.budget.steps - start : in.budget.step_limit - limit;
+      in.budget.step_limit = std::min(outer + granted, in.budget.promising_limit);
+    }
+    Interpreter& in;
+    bool& ran_out;
+    std::int64_t start;
+    std::int64_t limit;
+    std::int64_t outer;
+  };
+  const Restorer restorer{in, ran_out, in.budget.steps, limit,
+                          std::exchange(in.budget.step_limit, limit)};
+  return run();
+}
+
+}  // namespace
+
+Value call_patiently(Interpreter& in, Function& function, const Arguments& arguments,
+                     Action<Value> run) {
+  const Worth worth = worth_of(arguments);
+  bool ran_out = false;
+  if (worth == Worth::Promising && in.budget.step_limit < in.budget.promising_limit)
+    return run_until(in, in.budget.promising_limit, run, ran_out);
+  if (worth == Worth::Promising || function.module().is_model) return run();
+  const Code& code = function.code;
+  const bool is_imported = code.file != in.loaded.main_source;
+  if (!is_imported && in.budget.promising_limit == budget::kProgramSteps) return run();
+  const std::int64_t allowance = in.budget.promising_limit / budget::kWastedShare;
+  std::int64_t& wasted = in.budget.wasted_steps[&code];
+  if (wasted >= allowance) return call_unknown(in, &function, arguments);
+
+  const std::int64_t steps_left = in.budget.step_limit - in.budget.steps;
+  const std::int64_t start = in.budget.steps;
+  Value result =
+      run_until(in, in.budget.steps + (is_imported ? std::min(steps_left, allowance) : steps_left),
+                run, ran_out);
+  const std::int64_t spent =
+      std::min(in.budget.steps - start, steps_left - (in.budget.step_limit - in.budget.steps));
+  const bool told_nothing = worth == Worth::Blank && spent > budget::kCheapCallSteps &&
+                            (result.is_none() || worth_of(result) == Worth::Blank);
+  if (told_nothing && in.budget.promising_limit != budget::kProgramSteps) wasted += allowance;
+  // Giving up on a decorator would lose every later function that has it.
+  const bool has_paid = worth_of(result) == Worth::Promising || result.as<Function>() != nullptr;
+  if (is_imported && spent > budget::kCheapCallSteps && !has_paid) wasted += spent;
+  // It still gets a run of its own.
+  if (ran_out) in.called.erase(&code);
+  return result;
+}
+
+}  // namespace tsensor

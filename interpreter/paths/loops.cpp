@@ -1,0 +1,261 @@
+#include <algorithm>
+
+#include "interpreter/paths/control.hpp"
+#include "interpreter/paths/limits.hpp"
+#include "interpreter/paths/sites.hpp"
+#include "interpreter/python/execution.hpp"
+#include "interpreter/values/joiner.hpp"
+
+namespace tsensor {
+namespace {
+
+/// The cursor position of a loop that is suspended in its `else` block.
+constexpr std::int64_t kInElse = -1;
+/// The most turns over layers that run in full. A large model has a few thousand modules.
+constexpr std::int64_t kLayerTurns = 16 * budget::kFullLoopTurns;
+
+class Loop {
+ public:
+  explicit Loop(Activation& act)
+      : act_(act),
+        in_(act.in),
+        outer_(std::exchange(act.loop, &exits_)),
+        first_step_(in_.budget.steps),
+        first_limit_(in_.budget.step_limit),
+        outer_exits_(act.parked_exits) {}
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+  ~Loop() {
+    act_.loop = outer_;
+    act_.parked_exits -= (exits_.broken.world ? 1 : 0) + (exits_.continued.world ? 1 : 0);
+  }
+
+  /// Flow::Next if the loop goes on.
+  Flow turn(Action<Flow> body) {
+    const Flow flow = guarded(act_, body);
+    if (flow == Flow::Yield) return flow;
+    const bool arrives = flow == Flow::Next || flow == Flow::Continue;
+    return rejoin(act_, exits_.continued, arrives, flow) ? Flow::Next : flow;
+  }
+
+  /// Whether some turn so far may have been the last.
+  bool may_have_left() const { return act_.parked_exits > outer_exits_; }
+
+  std::int64_t steps_taken() const { return in_.budget.steps - first_step_; }
+
+  bool is_over_budget(std::int64_t turns) const {
+    if (in_.is_dynamic()) return false;
+    // Most of a small budget is kept for what follows the loop.
+    const std::int64_t allowance =
+        std::min(budget::kLoopSteps, (in_.budget.step_limit - first_step_) / 8) /
+        (in_.settling_loops > 0 ? 20 : 1);
+    // Work on layers and known shapes raises the limit by what it takes, and is not charged.
+    const std::int64_t spent =
+        in_.budget.steps - first_step_ - (in_.budget.step_limit - first_limit_);
+    return turns >= budget::kFullLoopTurns || in_.budget.is_spent() ||
+           (turns >= 2 && spent > allowance) || (turns >= budget::kFirstTurns && may_have_left());
+  }
+
+  /// Widens the state until it covers any number of further turns, none included.
+  void settle(Action<Flow> body) {
+    const Scoped settling(in_.settling_loops, in_.settling_loops + 1);
+    const std::int64_t first_symbol = in_.symbols.serial();
+    std::int64_t deferred = 0;
+    bool widened = true;
+    for (int round = 0; widened && round <= 2 * budget::kFixedPointRounds; ++round) {
+      const Scoped trusted(in_.trusted_paths,
+                           std::min(in_.trusted_paths, in_.heap.other_paths() + 1));
+      deferred = in_.deferred_failures;
+      widened =
+          widen(body, first_symbol, round >= budget::kFixedPointRounds) && !in_.budget.is_spent();
+    }
+    if (in_.deferred_failures != deferred && in_.trusted_paths == SIZE_MAX)
+      widen(body, first_symbol, false);
+  }
+
+  /// As `settle`, for a loop that has not run yet. Its second turn sees what the first one left,
+  /// which is where a state that does not fit the step shows.
+  void run_unknown_turns(Action<Flow> body) {
+    if (in_.settling_loops > 0 || in_.muted > 0 || act_.is_model) return settle(body);
+    int turns = 0;
+    settle([&] {
+      if (turns++ > 0) return body();
+      const Flow flow = turn(body);
+      if (flow != Flow::Next) return flow;
+      const Scoped trusted(in_.trusted_paths, in_.heap.other_paths() + 1);
+      widen(body, in_.symbols.serial(), false);
+      return flow;
+    });
+  }
+
+  /// Ends the loop, whose last path ended with `flow`: runs `else`, and joins the breaks.
+  Flow finish(Flow flow, const Node* otherwise) {
+    act_.loop = outer_;
+    if (flow == Flow::Break) {
+      flow = Flow::Next;
+    } else if (flow == Flow::Next && otherwise != nullptr) {
+      flow = suspend_at(act_, execute(act_, *otherwise), {kInElse});
+    }
+    return rejoin(act_, exits_.broken, flow == Flow::Next, flow) ? Flow::Next : flow;
+  }
+
+ private:
+  /// Joins the state after one more turn with the state before it. True if that lost anything.
+  bool widen(Action<Flow> body, std::int64_t first_symbol, bool gives_up) {
+    auto before = std::make_unique<World>();
+    const Scoped open(act_.open_branches, act_.open_branches + 1);
+    const Flow flow = turn(body);
+    if (flow != Flow::Next) {
+      set_aside(act_, flow, std::move(before));
+      return false;
+    }
+    Joiner joiner(before->start());
+    joiner.widened_since = first_symbol;
+    joiner.gives_up = gives_up;
+    before->merge(joiner);
+    return joiner.widened;
+  }
+
+  Activation& act_;
+  Interpreter& in_;
+  LoopExits exits_;
+  LoopExits* outer_;
+  std::int64_t first_step_;
+  std::int64_t first_limit_;
+  int outer_exits_;
+};
+
+/// Layers, parameters and functions have little in common, so a loop over them is worth running in
+/// full.
+bool is_part_of_model(const Value& item) {
+  if (const auto* tuple = item.as<Tuple>())
+    return std::any_of(tuple->items.begin(), tuple->items.end(), is_part_of_model);
+  if (const auto* tensor = item.as<TensorObject>()) return static_cast<bool>(tensor->type);
+  const auto* instance = item.as<Instance>();
+  return item.as<Function>() != nullptr ||
+         (instance != nullptr && instance->type->lookup(TSENSOR_NAME("__call__")) != nullptr);
+}
+
+/// Stands in for the turns that a loop has left, and then runs its last one if that is known.
+Flow skip_ahead(Loop& loop, Interpreter& in, Iterator& items,
+                const std::function<Flow(Value)>& turn) {
+  const std::optional<std::int64_t> left = items.is_lost() ? std::nullopt : items.remaining();
+  loop.settle([&] { return turn(items.any_item(in)); });
+  if (!left) {
+    items.lose();
+    return Flow::Next;
+  }
+  items.skip(*left - 1);
+  Value last;
+  if (items.next(in, last) != Step::Item) return Flow::Next;
+  return loop.turn([&] { return turn(last); });
+}
+
+}  // namespace
+
+Flow for_each(Activation& act, Action<Value> iterable, const std::function<Flow(Value)>& turn,
+              const Node* otherwise) {
+  Interpreter& in = act.in;
+  const Node& statement = *act.node;
+  Cursor cursor = act.is_resuming ? resume_point(act) : Cursor{0, iterable()};
+  if (cursor.position == kInElse) return suspend_at(act, execute(act, *otherwise), cursor);
+  Iterator& items = *cursor.held.as<Iterator>();
+  const bool is_held_elsewhere = items.is_shared();
+  const bool is_long = !in.is_dynamic() && items.remaining().value_or(0) > budget::kFullLoopTurns;
+
+  Loop loop(act);
+  Flow flow = act.is_resuming ? loop.turn([&] { return turn(Value()); }) : Flow::Next;
+  bool runs_in_full = false;
+  while (flow == Flow::Next) {
+    if (is_held_elsewhere) items.lose_if_branched();
+    const std::int64_t turns = runs_in_full ? 0 : cursor.position;
+    const bool is_tired = (is_long && turns >= budget::kFirstTurns) || loop.is_over_budget(turns);
+    if (is_tired && items.remaining().value_or(2) > 1) {
+      const Scoped open(act.open_branches, act.open_branches + 1);
+      flow = guarded(act, [&] { return skip_ahead(loop, in, items, turn); });
+      break;
+    }
+    Value item;
+    Step step = Step::Done;
+    flow = guarded(act, [&] {
+      count_step(in);
+      const Value outcome = at_site(act, statement, {}, Value(), [&] {
+        step = items.next(in, item);
+        return Value::none();
+      });
+      if (!outcome.is_none()) step = Step::Unknown, item = outcome;
+      return Flow::Next;
+    });
+    if (flow != Flow::Next || step == Step::Done) break;
+    if (step == Step::Unknown) {
+      loop.run_unknown_turns([&] { return turn(one_of(item)); });
+      break;
+    }
+    runs_in_full = cursor.position < budget::kFullLoopTurns && is_part_of_model(item);
+    // Such turns are left out of the count, which is all that a suspended loop remembers.
+    if (!runs_in_full || items.remaining().value_or(kLayerTurns) >= kLayerTurns) ++cursor.position;
+    flow = loop.turn([&] { return turn(std::move(item)); });
+  }
+  if (flow == Flow::Yield) return suspend_at(act, flow, std::move(cursor));
+  return loop.finish(flow, otherwise);
+}
+
+Flow execute_for(Activation& act, const Node& statement) {
+  const auto iterable = [&] {
+    const Operand source{&statement[1], evaluate(act, statement[1])};
+    const Value items = at_site(act, statement[1], {&source, 1}, Value(),
+                                [&] { return Value(iterate(act.in, source.value)); });
+    act.node = &statement[1];
+    return items.is_unknown() ? Value(iterate(act.in, items)) : items;
+  };
+  const auto turn = [&](Value item) {
+    if (!act.is_resuming) assign(act, statement[0], {nullptr, std::move(item)}, statement[0]);
+    return execute(act, statement[2]);
+  };
+  act.node = &statement[1];
+  return for_each(act, iterable, turn, statement.children[3]);
+}
+
+Flow execute_while(Activation& act, const Node& statement) {
+  Cursor cursor = resume_point(act);
+  if (cursor.position == kInElse) return suspend_at(act, execute(act, statement[2]), cursor);
+  const auto body = [&] { return execute(act, statement[1]); };
+  Truth goes_on = Truth::Yes;
+  const auto ask = [&] {
+    count_step(act.in);
+    const Size condition = test(act, statement[0]);
+    goes_on = decide(condition);
+    return condition;
+  };
+
+  Loop loop(act);
+  Flow flow = act.is_resuming ? loop.turn(body) : Flow::Next;
+  while (flow == Flow::Next) {
+    flow = guarded(act, [&] {
+      act.node = &statement[0];
+      if (act.in.is_dynamic()) check_endless_loop(act.in, statement, loop.steps_taken());
+      ask();
+      return Flow::Next;
+    });
+    if (flow != Flow::Next || goes_on == Truth::No) break;
+    if (goes_on == Truth::Unknown || loop.is_over_budget(cursor.position) ||
+        (cursor.position >= 2 && loop.may_have_left())) {
+      loop.settle([&] {
+        const Size condition = ask();
+        if (goes_on == Truth::No) return Flow::Next;
+        assume(condition, true);
+        return body();
+      });
+      const bool is_endless =
+          statement[0].kind == NodeKind::Bool || statement[0].kind == NodeKind::Int;
+      if (is_endless) flow = abandon_path(act.in);
+      break;
+    }
+    ++cursor.position;
+    flow = loop.turn(body);
+  }
+  if (flow == Flow::Yield) return suspend_at(act, flow, std::move(cursor));
+  return loop.finish(flow, statement.children[2]);
+}
+
+}  // namespace tsensor

@@ -1,0 +1,77 @@
+#include "interpreter/paths/observation.hpp"
+
+#include <algorithm>
+
+#include "interpreter/paths/sites.hpp"
+
+namespace tsensor {
+namespace {
+
+/// Enough for what a recurrent layer gives, `(output, (h, c))`, and for a split.
+constexpr int kDeepestTuple = 2;
+constexpr std::size_t kMostItemsMarked = 64;
+
+void mark_tensors(Interpreter& in, Place place, std::span<const Operand> operands,
+                  const Value& value, int depth) {
+  if (auto* object = value.as<TensorObject>()) {
+    std::shared_ptr<Tensor> marked;
+    for (int axis = 0; axis < object->tensor->shape.listed(); ++axis) {
+      const Size size = object->tensor->shape[axis];
+      const OriginId origin =
+          size.origin() == 0 ? in.observer.origin_for(place, size, operands) : 0;
+      if (origin == 0) continue;
+      if (marked == nullptr) marked = std::make_shared<Tensor>(*object->tensor);
+      marked->shape[axis] = size.with_origin(origin);
+    }
+    if (marked == nullptr) return;
+    // Observers know a tensor by its address, so they are told that the copy is the same one.
+    Datum before = Datum::of_kind(Datum::Kind::Tensor);
+    Datum after = before;
+    before.tensor = object->tensor;
+    after.tensor = marked;
+    in.observer.on_primitive({place, "asarray", {&before, 1}, after});
+    // No program can see an origin, so this is no write for the undo log.
+    object->tensor = std::move(marked);
+    return;
+  }
+  const auto* tuple = unwrapped(value).as<Tuple>();
+  const auto* list = value.as<List>();
+  if (depth == kDeepestTuple || (tuple == nullptr && list == nullptr)) return;
+  const Values& items = tuple != nullptr ? tuple->items : list->items;
+  for (const Value& item : std::span(items).first(std::min(items.size(), kMostItemsMarked))) {
+    mark_tensors(in, place, operands, item, depth + 1);
+  }
+}
+
+}  // namespace
+
+void mark_origins(Interpreter& in, Place place, std::span<const Operand> operands, Value& value) {
+  if (!value.is(Value::Tag::Int)) return mark_tensors(in, place, operands, value, 0);
+  if (value.size().origin() != 0) return;
+  const bool is_measured = value.is_measured();
+  value = Value::integer(value.size().with_origin(in.observer.origin_for(place, value.size(), {})));
+  value.set_measured(is_measured);
+}
+
+void trace_value(Interpreter& in, Place place, Value& value) {
+  if (in.muted > 0) return;
+  mark_origins(in, place, {}, value);
+  in.observer.on_value(place, value);
+}
+
+Value trace_layer_call(Interpreter& in, const LayerCall& layer, Action<Value> action) {
+  const Place place = user_place(in);
+  if (in.muted > 0 || place.file == nullptr) return action();
+  in.observer.on_layer_entered(place, layer);
+  Value result;
+  try {
+    result = action();
+  } catch (...) {
+    in.observer.on_layer_left({});
+    throw;
+  }
+  in.observer.on_layer_left(result);
+  return result;
+}
+
+}  // namespace tsensor

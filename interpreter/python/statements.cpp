@@ -1,0 +1,274 @@
+#include "interpreter/modules/modules.hpp"
+#include "interpreter/paths/control.hpp"
+#include "interpreter/paths/limits.hpp"
+#include "interpreter/paths/sites.hpp"
+#include "interpreter/python/execution.hpp"
+#include "interpreter/python/object_model.hpp"
+#include "interpreter/syntax/targets.hpp"
+#include "interpreter/tensors/contracts.hpp"
+#include "interpreter/tensors/tensors.hpp"
+
+namespace tsensor {
+namespace {
+
+Flow execute_block(Activation& act, const Node& block) {
+  const auto count = static_cast<std::int64_t>(block.children.size());
+  for (std::int64_t position = resume_point(act).position; position < count; ++position) {
+    const Flow flow = execute(act, block[position]);
+    if (flow != Flow::Next) return suspend_at(act, flow, {position});
+  }
+  return Flow::Next;
+}
+
+Flow execute_if(Activation& act, const Node& statement) {
+  const auto arm = [&](std::int64_t child) {
+    const Node* block = statement.children[child];
+    return block != nullptr ? suspend_at(act, execute(act, *block), {child}) : Flow::Next;
+  };
+  if (act.is_resuming) return arm(resume_point(act).position);
+  const std::int64_t shape_tests = act.in.shape_tests;
+  const Size condition = test(act, statement[0]);
+  const Scoped guard(act.guard_is_about_shapes, act.in.shape_tests != shape_tests);
+  return branch(
+      act, condition, [&] { return arm(1); }, [&] { return arm(2); });
+}
+
+void execute_annotated(Activation& act, const Node& statement) {
+  const Node* source = statement.children[2];
+  Value value = source != nullptr ? evaluate(act, *source) : Value();
+  if (!act.is_model) value = check_variable(act, statement, value);
+  if (value.is_bound()) assign(act, statement[0], {source, value}, statement);
+}
+
+Flow execute_return(Activation& act, const Node& statement) {
+  const Node* operand = statement.children[0];
+  Value result = operand != nullptr ? evaluate(act, *operand) : Value::none();
+  if (act.size_names && operand != nullptr && !act.frame->code.is_generator)
+    result = check_result(act, *operand, result);
+  act.result = std::move(result);
+  return Flow::Return;
+}
+
+/// Runs a `def` or a `class`, whose decorators are its children from `first_decorator` on.
+void define(Activation& act, const Node& statement, std::size_t first_decorator,
+            Action<Value> make_definition) {
+  const auto nodes = statement.children.subspan(first_decorator);
+  Values decorators;
+  for (const Node* node : nodes) decorators.push_back(evaluate(act, *node));
+  Value value = make_definition();
+  for (std::size_t i = nodes.size(); i-- > 0;) {
+    value = at_site(act, *nodes[i], {}, decorators[i],
+                    [&] { return call(act.in, decorators[i], Values{value}); });
+  }
+  store_variable(act, statement[0], std::move(value));
+}
+
+Flow dispatch(Activation& act, const Node& statement) {
+  switch (statement.kind) {
+    case NodeKind::Expression:
+      evaluate(act, statement[0]);
+      break;
+    case NodeKind::Assign: {
+      const Operand source{&statement[0], evaluate(act, statement[0])};
+      for (const Node* target : statement.children.subspan(1))
+        assign(act, *target, source, statement);
+      break;
+    }
+    case NodeKind::AugAssign:
+      execute_augmented(act, statement);
+      break;
+    case NodeKind::AnnAssign:
+      execute_annotated(act, statement);
+      break;
+    case NodeKind::Delete:
+      for (const Node* target : statement.children) execute_delete(act, *target);
+      break;
+    case NodeKind::Return:
+      return execute_return(act, statement);
+    case NodeKind::Yield:
+      return execute_yield(act, statement);
+    case NodeKind::YieldFrom:
+      return execute_yield_from(act, statement);
+    case NodeKind::Raise:
+      return execute_raise(act, statement);
+    case NodeKind::Assert:
+      return execute_assert(act, statement);
+    case NodeKind::Break:
+      return act.loop != nullptr ? Flow::Break : Flow::Next;
+    case NodeKind::Continue:
+      return act.loop != nullptr ? Flow::Continue : Flow::Next;
+    case NodeKind::If:
+      return execute_if(act, statement);
+    case NodeKind::While:
+      return execute_while(act, statement);
+    case NodeKind::For:
+      return execute_for(act, statement);
+    case NodeKind::With:
+      return execute_with(act, statement);
+    case NodeKind::Try:
+      return execute_try(act, statement);
+    case NodeKind::Match:
+      return execute_match(act, statement);
+    case NodeKind::FunctionDef:
+      define(act, statement, 1, [&] { return Value(make_function(act, *statement.code)); });
+      break;
+    case NodeKind::ClassDef:
+      define(act, statement, 2, [&] { return define_class(act, statement); });
+      break;
+    case NodeKind::Import:
+    case NodeKind::ImportFrom:
+    case NodeKind::ImportAll:
+      execute_import(act, statement);
+      break;
+    default:
+      // Text that did not parse may have changed whatever it names.
+      for (const Node* variable : bound_variables(statement)) {
+        forget(act.in, peek_variable(*act.frame, *variable));
+        store_variable(act, *variable, Value::unknown());
+      }
+  }
+  return Flow::Next;
+}
+
+/// A slip in a model makes the call Unknown, unless a handler is waiting for it.
+bool is_absorbed(const Activation& act, const Raised& raised) {
+  if (!raised.is_model_fault) return false;
+  Interpreter& in = act.in;
+  const bool has_model_handler = !in.catchers.empty() && in.catchers.back().activation->is_model;
+  return !((has_model_handler || !act.frame->module->is_tensor_library) &&
+           is_caught(in, raised.type));
+}
+
+/// Whether a SystemExit certainly has a message, or a status other than 0.
+bool is_failing_exit(const Raised& raised) {
+  const auto* exception = raised.exception.as<Instance>();
+  const Value* arguments =
+      exception != nullptr ? exception->attributes.find(TSENSOR_NAME("args")) : nullptr;
+  const auto* tuple = arguments != nullptr ? arguments->as<Tuple>() : nullptr;
+  if (tuple == nullptr || tuple->items.empty()) return false;
+  const Value& code = tuple->items[0];
+  return code.as<Str>() != nullptr || code.known_integer().value_or(0) != 0;
+}
+
+/// Deals with an exception that has reached a module's top level. False if the module ends here.
+bool recover(Activation& act, const Node& statement) {
+  Interpreter& in = act.in;
+  const Raised raised = std::exchange(in.raised, {});
+  if (raised.type && raised.type->name == "SystemExit") {
+    if (in.options.is_running && is_failing_exit(raised)) report_uncaught(in, raised, false);
+    return false;
+  }
+  report_uncaught(in, raised, !is_strict(act));
+  // What the statement did not get to do is missing from everything that it mentions.
+  std::vector<const Node*> pending{&statement};
+  while (!pending.empty()) {
+    const Node* node = pending.back();
+    pending.pop_back();
+    if (node == nullptr) continue;
+    if (node->kind == NodeKind::Variable) {
+      const Value value = peek_variable(*act.frame, *node);
+      if (value.as<List>() != nullptr || value.as<Dict>() != nullptr) forget(in, value);
+    }
+    pending.insert(pending.end(), node->children.begin(), node->children.end());
+  }
+  for (const Node* variable : bound_variables(statement))
+    store_variable(act, *variable, Value::failed());
+  return true;
+}
+
+}  // namespace
+
+Activation::Activation(Interpreter& in, Ref<Frame> frame)
+    : in(in),
+      frame(std::move(frame)),
+      caller(std::exchange(in.activation, this)),
+      outer_site(in.site),
+      is_model(this->frame->module->is_model),
+      node(this->frame->code.body) {
+  if (!is_model) in.site = nullptr;
+  ++in.call_depth;
+}
+
+Activation::~Activation() {
+  --in.call_depth;
+  in.site = outer_site;
+  in.activation = caller;
+}
+
+bool is_entry(const Activation& act) {
+  return act.frame->module.get() == act.in.loaded.main.get() &&
+         act.frame->code.file != act.in.loaded.main_source;
+}
+
+bool is_strict(const Activation& act) {
+  const bool is_run =
+      act.in.options.is_running && act.frame->module.get() == act.in.loaded.main.get();
+  return act.in.options.is_script || is_run || is_entry(act);
+}
+
+void count_step(Interpreter& in) {
+  constexpr std::int64_t kStepsPerClockRead = 64;
+  if (++in.budget.steps % kStepsPerClockRead != 0) return;
+  stop_if_due(in);
+  if (in.is_dynamic()) check_memory(in, kStepsPerClockRead);
+}
+
+void stop_if_due(const Interpreter& in) {
+  if (in.options.interrupt != nullptr && in.options.interrupt->load(std::memory_order_relaxed))
+    throw LimitExceeded{"interrupted"};
+  if (in.budget.deadline && in.options.time_limit &&
+      std::chrono::steady_clock::now() > *in.budget.deadline)
+    throw LimitExceeded{
+        fmt::format("the time limit of {} s was passed", in.options.time_limit->count() / 1e3)};
+}
+
+Cursor resume_point(Activation& act, Cursor fresh) {
+  if (!act.is_resuming) return fresh;
+  Cursor cursor = std::move(act.suspension->cursors.back());
+  act.suspension->cursors.pop_back();
+  return cursor;
+}
+
+Flow suspend_at(Activation& act, Flow flow, Cursor cursor) {
+  if (flow == Flow::Yield) act.suspension->cursors.push_back(std::move(cursor));
+  return flow;
+}
+
+Flow execute(Activation& act, const Node& statement) {
+  if (statement.kind == NodeKind::Block) return execute_block(act, statement);
+  act.node = &statement;
+  return guarded(act, [&] {
+    count_step(act.in);
+    return dispatch(act, statement);
+  });
+}
+
+Value run_body(Activation& act) {
+  const Flow flow = execute(act, *act.frame->code.body);
+  if (flow == Flow::Next) act.result = Value::none();
+  if (rejoin(act, act.returned, flow != Flow::Raise, flow))
+    return act.has_slipped ? Value::unknown() : std::move(act.result);
+  Raised raised = std::exchange(act.in.raised, {});
+  if (!is_absorbed(act, raised)) throw std::move(raised);
+  note_unmodelled(act.in, fmt::format("{} with these arguments ({})", act.frame->code.name.text(),
+                                      raised.failure->message));
+  mark_undecided(act.in);
+  return Value::unknown();
+}
+
+Value run_module(Interpreter& in, Module& module, const SourceFile& file) {
+  Activation act(in, make<Frame>(file.top(), nullptr, &module));
+  Value last;
+  for (const Node* statement : file.top().body->children) {
+    last = Value();
+    const Flow flow =
+        statement->kind != NodeKind::Expression ? execute(act, *statement) : guarded(act, [&] {
+          last = evaluate(act, (*statement)[0]);
+          return Flow::Next;
+        });
+    if (flow == Flow::Raise && !recover(act, *statement)) break;
+  }
+  return last;
+}
+
+}  // namespace tsensor
