@@ -12,7 +12,7 @@ set_source_files_properties(support/locations.cpp PROPERTIES COMPILE_DEFINITIONS
     "TSENSOR_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TSENSOR_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 set_source_files_properties(fuzz/entry.cpp PROPERTIES COMPILE_DEFINITIONS TSENSOR_FUZZ_TARGET=source)
 
-set(suites scripts conformance properties docs cli limits)
+set(suites scripts conformance programs properties docs cli limits)
 foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND tsensor_tests --test-suite=${suite})
 endforeach()

@@ -12,8 +12,9 @@ int main(int argc, char** argv) {
   const char* const path = std::getenv("PATH");
   setenv("PATH", (tsensor::testing::build_folder() + ":" + (path != nullptr ? path : "")).c_str(),
          1);
-  for (const char* name : {"NO_COLOR", "FORCE_COLOR", "XDG_CONFIG_HOME", "XDG_STATE_HOME",
-                           "GITHUB_WORKSPACE", "CI_PROJECT_DIR"}) {
+  for (const char* name :
+       {"NO_COLOR", "FORCE_COLOR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "GITHUB_WORKSPACE",
+        "CI_PROJECT_DIR", "VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH"}) {
     unsetenv(name);
   }
   std::signal(SIGPIPE, SIG_IGN);
