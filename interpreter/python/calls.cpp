@@ -26,14 +26,15 @@ void add_keywords(const Value& mapping, Arguments& arguments) {
   }
 }
 
-/// Whether `callee` takes sizes one by one or as one shape, as `x.view(*sizes)` does.
+/// Whether `callee` takes sizes one by one or as one shape, which a model says by `*sizes`.
 bool takes_sizes(const Value& callee) {
   const auto* method = callee.as<BoundMethod>();
   const auto* function = (method != nullptr ? method->function : callee).as<Function>();
   if (function == nullptr || !function->module().is_tensor_library) return false;
   const std::size_t first = method != nullptr ? 1 : 0;
   return first < function->code.parameters.size() &&
-         function->code.parameters[first].kind == Parameter::Kind::Rest;
+         function->code.parameters[first].kind == Parameter::Kind::Rest &&
+         function->code.parameters[first].name == TSENSOR_NAME("sizes");
 }
 
 void evaluate_arguments(Activation& act, const Node& call, const Value& callee,

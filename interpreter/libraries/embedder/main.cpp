@@ -38,7 +38,11 @@ using Modules = std::map<std::string, Module>;
 
 std::string module_of(std::string_view path) {
   const std::string_view stem = path.substr(0, path.rfind('.'));
-  if (path.starts_with(kStdlibFolder)) return std::string(stem.substr(kStdlibFolder.size()));
+  // A module of the standard library is a file, or a folder of them.
+  if (path.starts_with(kStdlibFolder)) {
+    const std::string_view below = stem.substr(kStdlibFolder.size());
+    return std::string(below.substr(0, below.find('/')));
+  }
   std::string module(stem.substr(0, stem.rfind('/')));
   std::ranges::replace(module, '/', '.');
   return module;

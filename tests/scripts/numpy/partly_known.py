@@ -65,3 +65,9 @@ def train():
         second -= 0.1 * hidden.T @ error
         first -= 0.1 * batch.T @ (error @ second.T * (hidden > 0))
     first -= 0.1 * second  # error: broadcast-mismatch
+
+
+def jittered(points):
+    # Unlike reshape, randn takes no tuple, so it is not handed the shape as one.
+    noise = np.random.randn(*points.shape)
+    return np.ones(6).reshape(*noise.shape, 2)  # shape: [..., 2]
