@@ -88,15 +88,6 @@ ModelledName describe(const Value& value, bool is_bound) {
   return found;
 }
 
-bool is_borrowed_from_stdlib(const ModelIndex& index, std::string_view name) {
-  const ModelDefinition* definition = index.find(name);
-  if (definition == nullptr || index.is_stdlib() || !definition->text().starts_with("from ")) {
-    return false;
-  }
-  const ModelIndex* origin = ModelIndex::of(split(definition->text(), ' ')[1]);
-  return origin == nullptr || origin->is_stdlib();
-}
-
 }  // namespace
 
 ModelBrowser::ModelBrowser() : evaluator_({}, collector_) {
@@ -105,7 +96,7 @@ ModelBrowser::ModelBrowser() : evaluator_({}, collector_) {
 
 std::optional<ModelledName> ModelBrowser::find(std::string_view module, std::string_view name) {
   const ModelIndex* index = ModelIndex::of(module);
-  if (index == nullptr || name.starts_with('_') || is_borrowed_from_stdlib(*index, name)) {
+  if (index == nullptr || name.starts_with('_') || index->hides(name)) {
     return std::nullopt;
   }
   const Value value = model_member(evaluator_.interpreter(), module, Name(name));

@@ -53,11 +53,17 @@ const ModelDefinition* ModelIndex::find(std::string_view name) const {
   return inherited_ != nullptr ? inherited_->find(name) : nullptr;
 }
 
+bool ModelIndex::hides(std::string_view name) const {
+  if (const model_tables::Binding* binding = row_named(row_.bindings, name))
+    return !binding->is_exported;
+  return inherited_ != nullptr && inherited_->hides(name);
+}
+
 std::vector<std::string_view> ModelIndex::names() const {
   std::vector<std::string_view> names;
   for (const ModelIndex* index = this; index != nullptr; index = index->inherited_)
     for (const model_tables::Binding& binding : index->row_.bindings)
-      names.push_back(binding.name.view());
+      if (!hides(binding.name.view())) names.push_back(binding.name.view());
   std::sort(names.begin(), names.end());
   names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;

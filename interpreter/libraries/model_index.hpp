@@ -39,7 +39,9 @@ class ModelIndex {
 
   /// Looks in the module that this one inherits from, too.
   const ModelDefinition* find(std::string_view name) const;
-  /// The names that `find` knows, sorted.
+  /// Whether `name` is an import or a helper of the model's, which programs do not see.
+  bool hides(std::string_view name) const;
+  /// The names that `find` knows and that are not hidden, sorted.
   std::vector<std::string_view> names() const;
   bool is_stdlib() const { return row_.is_stdlib; }
 

@@ -29,6 +29,8 @@ struct Binding {
   Text name;
   /// An index into its module's definitions.
   std::uint32_t definition;
+  /// False for the model's own imports and helpers, which the library does not have.
+  bool is_exported;
 };
 
 struct Module {

@@ -43,19 +43,21 @@ Ref<Module> source_module(Interpreter& in, const fs::path& stem, const std::stri
 }
 
 Value child_of(Interpreter& in, const Value& parent, std::string_view name) {
-  const auto* package = parent.as<Module>();
+  auto* package = parent.as<Module>();
   if (package == nullptr) return Value::unknown();
   const std::string dotted = fmt::format("{}.{}", package->name, name);
   Ref<Module> child;
-  if (package->is_model) child = model_module(in, dotted);
+  if (package->is_model)
+    child = in.activation->is_model ? model_module(in, dotted) : exported_module(in, dotted);
   if (!package->folder.empty()) child = source_module(in, fs::path(package->folder) / name, dotted);
   if (child) return child;
-  return package->is_model ? model_member(in, package->name, Name(name)) : Value::unknown();
+  const Value member = package->is_model ? module_attribute(in, *package, Name(name)) : Value();
+  return member.is_bound() ? member : Value::unknown();
 }
 
 Value top_module(Interpreter& in, const std::string& name) {
   if (const Ref<Module> model =
-          name != "op" && name != "prelude" ? model_module(in, name) : nullptr)
+          in.activation->is_model ? model_module(in, name) : exported_module(in, name))
     return model;
   // A folder without `__init__.py` is a package only if no root has a real one.
   Ref<Module> bare_folder;
@@ -199,7 +201,10 @@ Value star_imported(Interpreter& in, Module& module, Name name) {
 }
 
 Value module_attribute(Interpreter& in, Module& module, Name name) {
-  if (module.is_model) return model_attribute(in, module, name);
+  if (module.is_model)
+    return in.activation != nullptr && in.activation->is_model
+               ? model_attribute(in, module, name)
+               : exported_attribute(in, module, name);
   load(in, module);
   if (const Value* own = module.attributes.find(name)) return force(in, Value(*own));
   Value child = submodule(in, module, name);

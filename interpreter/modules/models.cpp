@@ -103,6 +103,27 @@ Value model_attribute(Interpreter& in, Module& module, Name name) {
   return {};
 }
 
+Ref<Module> exported_module(Interpreter& in, std::string_view name) {
+  const bool is_private = name.starts_with('_') || name.find("._") != std::string_view::npos;
+  if (name == "op" || name == "prelude" || (is_private && name != "torch._C")) return nullptr;
+  return model_module(in, name);
+}
+
+Value exported_attribute(Interpreter& in, Module& module, Name name) {
+  const bool is_hidden = module.index != nullptr && module.index->hides(name.text());
+  if (!is_hidden) {
+    Value member = model_attribute(in, module, name);
+    if (member.as<Module>() == nullptr || !name.text().starts_with('_')) return member;
+  }
+  const Ref<Module> child = exported_module(in, fmt::format("{}.{}", module.name, name.text()));
+  return child ? Value(child) : Value();
+}
+
+Value exported_builtin(Interpreter& in, Name name) {
+  const bool is_helper = name.text().starts_with('_') && !name.text().ends_with("__");
+  return is_helper ? Value() : builtin_value(in, name);
+}
+
 Value model_global(Interpreter& in, Module& module, Name name) {
   if (const Value* own = module.attributes.find(name)) return *own;
   if (const Value* outer = module.outer_names.find(name)) return *outer;
@@ -126,10 +147,10 @@ Value builtin_value(Interpreter& in, Name name) {
 }
 
 Value prelude_value(Interpreter& in, Name name) {
+  if (name.text().starts_with('_')) return exported_builtin(in, name);
   Value value = model_definition(in, *model_module(in, "prelude"), name);
   if (!value.is_bound()) value = builtin_value(in, name);
-  if (!value.is_bound() && !name.text().starts_with('_'))
-    value = model_attribute(in, array_module(in, Library::NumPy), name);
+  if (!value.is_bound()) value = exported_attribute(in, array_module(in, Library::NumPy), name);
   return value;
 }
 

@@ -37,6 +37,12 @@ Ref<Module> model_module(Interpreter& in, std::string_view name);
 Value model_definition(Interpreter& in, Module& module, Name name);
 /// A member or a submodule; Unbound if there is none.
 Value model_attribute(Interpreter& in, Module& module, Name name);
+/// As `model_attribute`, but only what the library itself has.
+Value exported_attribute(Interpreter& in, Module& module, Name name);
+/// As `model_module`, but null for one that only models may import.
+Ref<Module> exported_module(Interpreter& in, std::string_view name);
+/// A builtin as a program sees it; Unbound if there is none.
+Value exported_builtin(Interpreter& in, Name name);
 /// A global name in a model's code; Unbound if there is none.
 Value model_global(Interpreter& in, Module& module, Name name);
 Value builtin_value(Interpreter& in, Name name);

@@ -29,7 +29,7 @@ Value load_global(Interpreter& in, Module& module, Name name) {
   if (const Value* own = module.attributes.find(name)) return force(in, *own);
   if (Value starred = star_imported(in, module, name); starred.is_bound()) return starred;
   if (in.options.is_script && &module == in.loaded.main.get()) return prelude_value(in, name);
-  return builtin_value(in, name);
+  return exported_builtin(in, name);
 }
 
 bool is_bound_somewhere(const Code& code, const Node& variable) {

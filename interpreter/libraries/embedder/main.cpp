@@ -7,6 +7,7 @@
 #include <fstream>
 #include <iterator>
 #include <map>
+#include <set>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -32,6 +33,7 @@ struct Module {
   bool has_file = false;
   std::vector<Definition> definitions;
   std::map<std::string, std::size_t> bindings;
+  std::set<std::string> exports;
 };
 
 using Modules = std::map<std::string, Module>;
@@ -55,6 +57,15 @@ void check_syntax(const SourceFile& source, std::string_view file, std::string_v
   throw std::runtime_error(fmt::format("{}:{}: {}", source.path(), line, problem.message));
 }
 
+bool is_import(const Node& body) {
+  return body[0].kind == NodeKind::Import || body[0].kind == NodeKind::ImportFrom;
+}
+
+bool is_helper(std::string_view name) {
+  return name == "__inherits__" || name == "__exports__" ||
+         (name.starts_with('_') && !name.ends_with("__"));
+}
+
 void add_file(const std::string& path, Modules& modules) {
   std::ifstream stream(path);
   if (!stream) throw std::runtime_error(path + " cannot be read");
@@ -68,6 +79,8 @@ void add_file(const std::string& path, Modules& modules) {
   for (auto dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1))
     modules[name.substr(0, dot)].is_stdlib = module.is_stdlib;
 
+  std::vector<std::string> imported;
+  bool only_imports = true;
   for (const std::string_view statement : statements_of(text)) {
     const SourceFile source(path, std::string(statement));
     check_syntax(source, text, statement);
@@ -75,10 +88,20 @@ void add_file(const std::string& path, Modules& modules) {
     for (const Node* variable : bound_variables(body)) {
       const std::string bound(variable->name.text());
       if (bound == "__inherits__") module.inherited = body[0][0].text;
+      if (bound == "__exports__")
+        for (const Node* listed : body[0][0].children) module.exports.emplace(listed->text);
       module.bindings[bound] = module.definitions.size();
+      only_imports = only_imports && is_import(body);
+      if (is_helper(bound)) continue;
+      if (is_import(body)) {
+        imported.push_back(bound);
+      } else {
+        module.exports.insert(bound);
+      }
     }
     module.definitions.push_back({path, std::string(statement)});
   }
+  if (only_imports) module.exports.insert(imported.begin(), imported.end());
 }
 
 /// The contents of `kBytes`.
@@ -125,7 +148,8 @@ std::string tables_of(const Modules& modules) {
                     bytes.add(name), inherited, module.is_stdlib, module.has_file, definitions,
                     module.definitions.size(), bindings, module.bindings.size());
     for (const auto& [bound, definition] : module.bindings)
-      binding_rows += fmt::format("{{{}, {}}},\n", bytes.add(bound), definition);
+      binding_rows += fmt::format("{{{}, {}, {}}},\n", bytes.add(bound), definition,
+                                  module.exports.contains(bound));
     definitions += module.definitions.size();
     bindings += module.bindings.size();
   }
