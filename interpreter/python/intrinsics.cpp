@@ -135,8 +135,7 @@ Value annotations(Interpreter& /*in*/, Arguments& arguments) {
     if (statement->kind != NodeKind::AnnAssign || (*statement)[0].kind != NodeKind::Variable)
       continue;
     const std::string text(type->code->file->text_of((*statement)[1].span));
-    if (text.find("ClassVar") == std::string::npos)
-      texts->set(Value::string(std::string((*statement)[0].name.text())), Value::string(text));
+    texts->set(Value::string(std::string((*statement)[0].name.text())), Value::string(text));
   }
   return texts;
 }

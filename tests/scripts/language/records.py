@@ -109,3 +109,59 @@ class Options(typing.TypedDict):
 
 assert typing.cast(int, Box[int](3).item) == 3 and not typing.TYPE_CHECKING
 assert Options(rate=0.5) == {"rate": 0.5} and types.SimpleNamespace(a=1).a == 1
+
+
+@dataclass
+class Even:
+    size: int = 3
+    shared: "typing.ClassVar[int]" = 5
+    kind: "ClassVariant" = "plain"
+
+    def __setattr__(self, name, value):
+        super().__setattr__(name, value + value % 2 if name == "size" else value)
+
+
+@dataclass
+class Fixed(Even):
+    kind: typing.ClassVar[str] = "fixed"
+
+
+assert Even().size == 4 and Even(5, "odd").kind == "odd" and repr(Fixed(1)) == "Fixed(size=2)"
+
+
+class Weighted(Pair):
+    def __init__(self):
+        super().__init__(3)
+        self.weight = 2
+
+
+assert Weighted().weight == 2 and Weighted().a == 3 and Pair(2) >= Pair(1)
+
+
+def double(value):
+    return 2 * value
+
+
+@dataclass
+class Step:
+    rate: int = field(default=9, kw_only=True)
+    size: int = 4
+    scale: dataclasses.InitVar[int] = 1
+    _: dataclasses.KW_ONLY
+    apply: typing.Callable = double
+    method: typing.Callable = field(default=lambda self: self.size, init=False)
+
+
+assert Step.__match_args__ == ("size", "scale") and Step(3).apply(5) == 10 and Step(3).method() == 3
+assert dataclasses.replace(Step(3, rate=1), size=5).rate == 1
+
+
+@dataclass
+class Holder:
+    item: object
+
+
+nested = Holder(Size(Pair(1), {"k": [Pair(2)]}))
+assert dataclasses.asdict(nested)["item"].height == {"a": 1, "b": 0}
+assert dataclasses.astuple(nested) == (((1, 0), {"k": [(2, 0)]}),)
+assert not dataclasses.is_dataclass(size) and dataclasses.is_dataclass(Weighted)
