@@ -48,6 +48,15 @@ std::optional<Integers> axes_named(std::span<const Value> values, int rank) {
   return axes;
 }
 
+/// Whether `part` is one row, column or the like of `whole`.
+bool is_one_slice_of(const Shape& part, const Shape& whole) {
+  if (part.listed() != whole.listed()) return false;
+  for (int axis = 0; axis < part.listed(); ++axis) {
+    if (part[axis].is(1) && !whole[axis].is(1)) return true;
+  }
+  return false;
+}
+
 /// Works out the facts of one result from those of the operands.
 class Inference {
  public:
@@ -62,7 +71,13 @@ class Inference {
         step_.is_layer() ||
         is_among(step_.name,
                  "eye identity diag diag_embed outer cdist linear einsum tensordot inner");
+    facts_.is_padded = is_padded();
     if (!step_.tensors.empty()) follow_operands();
+    if (result_.shape.listed() > 0 && result_.shape[0].is(1)) {
+      facts_.batch_added_at = adds_batch()            ? step_.place()
+                              : step_.tensors.empty() ? Place()
+                                                      : of_first().batch_added_at;
+    }
     if (is_among(step_.name, "meshgrid ix_ indices") || is_grid_subscript()) {
       set_layout(Layout::Kind::Grid);
     }
@@ -88,8 +103,11 @@ class Inference {
       if (index.is(Value::Tag::Int) && !of_first().axes.empty()) {
         facts_.axes.assign(of_first().axes.begin() + 1, of_first().axes.end());
       }
-    } else if (is_among(step_.name, "unsqueeze expand_dims")) {
+    } else if (is_among(step_.name, "unsqueeze expand_dims atleast_2d atleast_3d")) {
       regroup(Layout::Kind::AddedAxis);
+    } else if (is_among(step_.name, "rearrange repeat reduce Rearrange") && has_unit_axis()) {
+      // The pattern spells out each axis of size 1, and may move the others.
+      set_layout(Layout::Kind::AddedAxis);
     } else if (is_among(step_.name, "reshape view")) {
       regroup(Layout::Kind::Reshaped);
     } else if (is_among(step_.name, kTransposingNames)) {
@@ -104,9 +122,36 @@ class Inference {
                (step_.tensors.size() == 1 || combines_elements(step_))) {
       broadcast();
     }
-    if (result_.shape.listed() == 0 || !result_.shape[0].is(1)) return;
-    const bool is_new = result_.shape.listed() > first().shape.listed() && !first().shape.is_open();
-    facts_.batch_added_at = is_new ? step_.place() : of_first().batch_added_at;
+  }
+
+  bool has_unit_axis() const {
+    return without_unit_axes(result_.shape).listed() < result_.shape.listed();
+  }
+
+  /// Whether the result's first axis has size 1 by this step's choice.
+  bool adds_batch() const {
+    if (step_.tensors.empty()) {
+      const auto operands = step_.operation.operands;
+      const Values* sizes = operands.empty() ? nullptr : sequence_items(operands[0].value);
+      if (operands.empty() || (sizes != nullptr && sizes->empty())) return false;
+      const Value& size = sizes != nullptr ? sizes->front() : operands[0].value;
+      return size.known_integer() == 1 && !size.is_measured();
+    }
+    const Shape& source = first().shape;
+    return !source.is_open() && (result_.shape.listed() > source.listed() || is_plural(source[0]));
+  }
+
+  bool is_padded() const {
+    if (step_.name == "pad") return true;
+    if (is_among(step_.name, "cat concat concatenate hstack")) {
+      const std::vector<TensorUse> parts = step_.operands.tensors(true);
+      return parts.size() == 2 && std::ranges::count_if(parts, [&](const TensorUse& part) {
+                                    return is_one_slice_of(part.tensor->shape, result_.shape);
+                                  }) == 1;
+    }
+    return !step_.tensors.empty() && of_first().is_padded &&
+           (step_.node().kind == NodeKind::Subscript ||
+            is_among(step_.name, "reshape view flatten narrow slice contiguous"));
   }
 
   void set_layout(Layout::Kind kind) {

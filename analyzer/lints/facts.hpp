@@ -72,6 +72,8 @@ struct Facts {
   bool is_range = false;
   /// Whether its axes were put together by a matrix product or along a diagonal.
   bool is_composed = false;
+  /// Whether it was padded and since then only reshaped and sliced, which is how rows are skewed.
+  bool is_padded = false;
 };
 
 }  // namespace tsensor::lints

@@ -113,6 +113,50 @@ bool cuts_rows(const Shape& from, std::span<const Request> requests) {
          width >= kNarrowestRow && floor_mod(from[-1], *width).is(0);
 }
 
+/// The two shapes without the sizes that they both start or end with.
+std::pair<Shape, Shape> changed_sizes(Shape from, Shape to) {
+  for (const bool at_end : {false, true}) {
+    const auto edge = [at_end](const Shape& shape) { return at_end ? shape.listed() - 1 : 0; };
+    while (from.listed() > 0 && to.listed() > 0 && is_same(from[edge(from)], to[edge(to)])) {
+      from.sizes.erase_at(edge(from));
+      to.sizes.erase_at(edge(to));
+    }
+  }
+  return {std::move(from), std::move(to)};
+}
+
+bool undoes_a_reshape(const Shape& from, const Shape& to, const State& state) {
+  const auto change = changed_sizes(from, to);
+  return std::ranges::any_of(state.regrouped, [&](const auto& earlier) {
+    return is_same_shape(earlier.second.first, change.second) &&
+           is_same_shape(earlier.second.second, change.first);
+  });
+}
+
+/// What makes a reshape look like a transpose; empty if nothing does.
+std::string sign_of_scrambling(const Shape& from, const Shape& to,
+                               std::span<const Request> requests) {
+  const bool reorders =
+      (is_permutation(from, to) && std::ranges::none_of(requests, &Request::is_computed) &&
+       !cuts_rows(from, requests)) ||
+      splits_heads_in_place(from, to) || (from.listed() > 2 && !is_regrouping(from, to));
+  for (int axis = 0; axis < to.listed(); ++axis) {
+    const Request& request = requests[axis];
+    // Otherwise a size may equal one of the input's by chance.
+    const bool names_an_axis = reorders || (request.value.is_measured() && !request.is_computed());
+    const int source = axis_with(from, to[axis]);
+    if (!names_an_axis || source < 0 || !is_plural(to[axis])) continue;
+    if (is_whole(boundaries_of(to), axis, boundaries_of(from)) || survives(from, source, to))
+      continue;
+    return fmt::format("moves the size {} but not its elements", to[axis]);
+  }
+  // Images are cut into patches this way, with the permutation between two reshapes left out.
+  const auto is_measured = [](const Request& request) { return request.value.is_measured(); };
+  const bool cuts_across = from.listed() > 2 && to.listed() > 2 &&
+                           std::ranges::all_of(requests, is_measured) && !is_regrouping(from, to);
+  return cuts_across ? "cuts across the sizes that it was computed from" : "";
+}
+
 }  // namespace
 
 void check_reshape(const Step& step, State& state) {
@@ -131,37 +175,23 @@ void check_reshape(const Step& step, State& state) {
            (!request.is_literal() && request.node->op != Operator::Negate);
   };
   if (count && *count <= kToyElements && std::ranges::none_of(requests, is_variable)) return;
+  if (state.facts_of(step.tensors.front().tensor).is_padded) return;
 
-  const bool reorders =
-      (is_permutation(from, to) && std::ranges::none_of(requests, &Request::is_computed) &&
-       !cuts_rows(from, requests)) ||
-      splits_heads_in_place(from, to) || (from.listed() > 2 && !is_regrouping(from, to));
-
-  const auto warn = [&](const std::string& what) {
-    Diagnostic* warning = state.findings.warn(
-        "scrambling-reshape", step,
-        fmt::format("going from {} to {} {}, which scrambles the axes", from, to, what));
-    if (warning != nullptr)
-      warning->notes.push_back(
-          {fmt::format("{} keeps the elements in order; {} moves axes", step.name,
-                       step.result->library == Library::Torch ? "permute" : "transpose")});
-  };
-  for (int axis = 0; axis < to.listed(); ++axis) {
-    const Request& request = requests[axis];
-    // Otherwise a size may equal one of the input's by chance.
-    const bool names_an_axis = reorders || (request.value.is_measured() && !request.is_computed());
-    const int source = axis_with(from, to[axis]);
-    if (!names_an_axis || source < 0 || !is_plural(to[axis])) continue;
-    if (is_whole(boundaries_of(to), axis, boundaries_of(from)) || survives(from, source, to))
-      continue;
-    return warn(fmt::format("moves the size {} but not its elements", to[axis]));
+  const std::string sign = sign_of_scrambling(from, to, requests);
+  if (sign.empty()) {
+    // Only sizes that were worked out, as in `(batch * groups, heads // groups)`, swap by chance.
+    if (std::ranges::any_of(requests, &Request::is_computed))
+      state.regrouped.insert_or_assign(&step.node(), changed_sizes(from, to));
+    return;
   }
-  // Images are cut into patches this way, with the permutation between two reshapes left out.
-  const auto is_measured = [](const Request& request) { return request.value.is_measured(); };
-  if (from.listed() > 2 && to.listed() > 2 && std::ranges::all_of(requests, is_measured) &&
-      !is_regrouping(from, to)) {
-    warn("cuts across the sizes that it was computed from");
-  }
+  if (undoes_a_reshape(from, to, state)) return;
+  Diagnostic* warning = state.findings.warn(
+      "scrambling-reshape", step,
+      fmt::format("going from {} to {} {}, which scrambles the axes", from, to, sign));
+  if (warning == nullptr) return;
+  warning->notes.push_back(
+      {fmt::format("{} keeps the elements in order; {} moves axes", step.name,
+                   step.result->library == Library::Torch ? "permute" : "transpose")});
 }
 
 }  // namespace tsensor::lints

@@ -20,6 +20,31 @@ bool is_batch_of_one(const Shape& single, const Shape& larger) {
   return single[axis].is(1) && is_plural(larger[axis]);
 }
 
+/// Whether `place` is in `function`, or in a function that it calls by name.
+bool is_under(Place place, const Code& function) {
+  const Code* home = place.node != nullptr ? function_of(place) : nullptr;
+  bool is_called = home == &function;
+  if (home == nullptr || is_called) return is_called;
+  visit_nodes(*function.body, [&](const Node& node) {
+    is_called = is_called || called_name(node) == home->name.text();
+  });
+  return is_called;
+}
+
+/// Whether the first axis counts matches, or the next method gives the same with it as without.
+bool is_harmless_squeeze(const Step& step, const State& state) {
+  const Place source = state.facts_of(step.tensors.front().tensor).made_at;
+  if (source.node != nullptr && is_among(called_name(*source.node), "nonzero argwhere where"))
+    return true;
+  const Node* next = enclosing_call(step.place());
+  if (next == nullptr || (*next)[0].kind != NodeKind::Attribute ||
+      (*next)[0].children[0] != &step.node())
+    return false;
+  return is_among(called_name(*next), "view reshape") ||
+         (next->children.size() == 1 &&
+          is_among(called_name(*next), "numel nelement item flatten ravel sum mean any all"));
+}
+
 /// Whether code that is written for batches of any size loses the batch along with another axis.
 bool loses_callers_batch(const Step& step, const State& state) {
   const Tensor& input = *step.tensors.front().tensor;
@@ -29,7 +54,7 @@ bool loses_callers_batch(const Step& step, const State& state) {
   const auto is_here = [&](Place place) {
     return place.node != nullptr && function_of(place) == function;
   };
-  if (function == nullptr || is_here(facts.batch_added_at)) return false;
+  if (function == nullptr || is_under(facts.batch_added_at, *function)) return false;
   if (is_among(function->name.text(), "forward __call__ call")) return true;
   // Elsewhere a number is often wanted from a 1 x 1 product, or a picture from a given tensor.
   return is_here(facts.made_at) && step.result->shape.listed() > 0 && !input.shape[1].is(1);
@@ -111,11 +136,12 @@ void check_squeeze(const Step& step, State& state) {
   const bool was_single = is_batch_of_one(earlier, shape);
   const bool sees_both = was_single || is_batch_of_one(shape, earlier);
   if (!sees_both && !(is_first && loses_callers_batch(step, state))) return;
+  if (state.findings.is_settled(kSqueezedBatch, &step.node())) return;
+  if (is_harmless_squeeze(step, state)) return state.findings.excuse(kSqueezedBatch, &step.node());
   Diagnostic* warning =
       state.findings.warn(kSqueezedBatch, step,
                           fmt::format("squeeze() without an axis also drops the batch axis of {}",
                                       was_single ? earlier : shape));
-  if (warning == nullptr) return;
   if (sees_both) {
     warning->notes.push_back({fmt::format("it is given {} too, and then that axis stays",
                                           was_single ? shape : earlier)});
