@@ -219,8 +219,7 @@ Value tensor_binary(Interpreter& in, Operator op, const Value& left, const Value
     mark_undecided(in);
     return Value::unknown();
   }
-  if (library == Library::TensorFlow && !in.activation->is_model &&
-      (is_equality || op == Operator::Multiply || op == Operator::Divide))
+  if (library == Library::TensorFlow && !in.activation->is_model)
     return call(in, model_member(in, "tensorflow", TSENSOR_NAME("_operate")),
                 {Value::string(std::string(spelling_of(op))), left, right});
   const Datum arguments[] = {Datum::string(std::string(kBinaryNames[static_cast<std::size_t>(op)])),
@@ -300,6 +299,10 @@ Value tensor_scalar(Interpreter& in, const Tensor& tensor, bool for_truth) {
     }
     if (tensor.shape.element_count().is(0)) return Value::boolean(false);
   }
+  // Only the first releases of NumPy 2 take an array with axes for a number.
+  if (!for_truth && tensor.library == Library::NumPy && tensor.shape.listed() > 0 &&
+      tensor.shape.element_count().is(1) && !in.activation->is_model)
+    mark_undecided(in);
   // `float(x)` fails with another class of exception than `x.item()`.
   Op number = item;
   number.name = "number";

@@ -136,9 +136,13 @@ void require_torch_value(Call& call, const Tensor& x, const Selection& selection
 
 /// NumPy drops a value's leading axes of size 1 for any index but these two.
 void require_numpy_value(Call& call, const Tensor& x, const Datum& index,
-                         const Selection& selection, const Shape& value) {
-  if (selection.is_element && value.listed() > 0 && x.dtype != DType::Bool)
-    call.fail(Fault::StoreMismatch, "cannot store {} into one element of {}", value, x.shape);
+                         const Selection& selection, const Shape& value, bool is_array) {
+  if (selection.is_element && value.listed() > 0 && x.dtype != DType::Bool) {
+    if (!is_array || equal(value.element_count(), 1) == Truth::No)
+      call.fail(Fault::StoreMismatch, "cannot store {} into one element of {}", value, x.shape);
+    // The first releases of NumPy 2 take an array of one element for a number.
+    call.leave_undecided();
+  }
   const bool is_whole_mask = index.is(Datum::Kind::Tensor) && index.tensor->dtype == DType::Bool &&
                              equal(index.tensor->shape.rank(), x.shape.rank()) == Truth::Yes;
   if (is_whole_mask && value.listed() > 1)
@@ -223,7 +227,8 @@ void store(Call& call, const Tensor& x, const Datum& index, const Datum& value) 
     if (x.dtype == DType::Unknown && x.library == Library::NumPy && selection.is_element) return;
     const Tensor stored =
         value.is(Datum::Kind::Tensor) ? call.tensor(value) : from_literal(call, value, x.dtype);
-    if (x.library == Library::NumPy) require_numpy_value(call, x, index, selection, stored.shape);
+    if (x.library == Library::NumPy)
+      require_numpy_value(call, x, index, selection, stored.shape, value.is(Datum::Kind::Tensor));
     write(call, selection, stored, {});
   } catch (const CannotTell&) {
     forget_data(x);

@@ -226,7 +226,7 @@ Truth fits(Size left, Size right) {
   const Truth plainly = equal(left, right);
   if (plainly != Truth::Unknown) return plainly;
   const Size difference = reduced_difference(left, right);
-  if (equal(difference, 0) == Truth::No) return Truth::No;
+  if (const Truth same = equal(difference, 0); same != Truth::Unknown) return same;
   const bool both_named = !left.known() && !right.known() && difference.is_spelled();
   return both_named && is_apart(difference) ? Truth::No : Truth::Unknown;
 }
