@@ -10,6 +10,7 @@
 #include "cli/project/workspace.hpp"
 #include "cli/strings.hpp"
 #include "tests/support/locations.hpp"
+#include "tests/support/slips.hpp"
 
 namespace tsensor::testing {
 namespace {
@@ -65,9 +66,11 @@ void check_case(const std::string& name, const std::string& code, const Json& re
   Workspace workspace(
       {.overrides = {.mode = parse_mode(options.value("mode", "auto"))}, .is_isolated = true});
   const std::string path = "case." + options.value("suffix", "tx");
-  Report report = check(parse_source(path, code), workspace.options_for(path));
+  SlipDetector slips;
+  INFO(name);
+  Report report = check(parse_source(path, code), workspace.options_for(path), {&slips});
   workspace.finish(report);
-  const std::string context = fmt::format("{}\n{}\n{}", name, code, render_text(report, {}));
+  const std::string context = fmt::format("{}\n{}", code, render_text(report, {}));
   INFO(context);
   const Json answer = Json::parse(render_json(report, true));
   record["verdict"] == "error" ? judge_broken(record, answer)

@@ -139,6 +139,7 @@ Value builtin_value(Interpreter& in, Name name) {
   if (const Value* known = in.loaded.builtins.find(name)) return *known;
   Value value = name == "NotImplemented" ? Value::not_implemented()
                 : name == "Ellipsis"     ? Value::ellipsis()
+                : name == "__debug__"    ? Value::boolean(true)
                                          : model_attribute(in, *model_module(in, "builtins"), name);
   if (name == "function" || name == "module" || name == "generator" || name == "NoneType")
     return {};

@@ -11,6 +11,7 @@
 #include "cli/project/workspace.hpp"
 #include "cli/strings.hpp"
 #include "interpreter/values/tensor_object.hpp"
+#include "tests/support/slips.hpp"
 
 namespace tsensor::testing {
 namespace {
@@ -162,7 +163,7 @@ class Trial {
         expected_(expected),
         mode_(mode),
         witness_(*script, expected),
-        report_(report_on(script, expected, mode, {&witness_})) {}
+        report_(report_on(script, expected, mode, {&witness_, &slips_})) {}
 
   void judge() const {
     judge_diagnostics();
@@ -224,6 +225,7 @@ class Trial {
   const Expectations& expected_;
   std::string mode_;
   Witness witness_;
+  SlipDetector slips_;
   Report report_;
 };
 
