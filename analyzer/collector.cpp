@@ -2,7 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "analyzer/cause.hpp"
+#include "analyzer/verdict.hpp"
 #include "interpreter/values/tensor_object.hpp"
 
 namespace tsensor {
@@ -32,7 +36,26 @@ std::string why_undecided(const Operation& operation) {
                               : "it depends on a size or an argument that is not fixed";
 }
 
+Diagnostic note_at(std::string_view code, Place place, std::string message) {
+  return {.code = std::string(code),
+          .severity = Severity::Note,
+          .location = Location::of(place),
+          .message = std::move(message)};
+}
+
 }  // namespace
+
+std::optional<Guess> Collector::judge(const Failure& failure) {
+  const std::optional<Guess> guess = decisive_guess(failure);
+  if (const std::string reason = guess ? why_held_back(failure, *guess) : ""; !reason.empty())
+    on_abandoned(failure.place, reason);
+  return guess;
+}
+
+void Collector::on_abandoned(Place place, std::string_view reason) {
+  count(place, false);
+  if (lists_undecided_) reasons_[place.node] = reason;
+}
 
 void Collector::on_failure(const Failure& failure) {
   for (Inspector* inspector : inspectors_) inspector->on_failure(failure);
@@ -55,25 +78,23 @@ std::string Collector::exception_message(const Failure& failure) {
 
 void Collector::on_operation(const Operation& operation) {
   report_.wants_data = report_.wants_data || (operation.wants_data && !operation.is_proved);
-  if (count(operation.place, operation.is_proved) && lists_undecided_) {
-    add_note("undecided", operation.place, "this was not proved: " + why_undecided(operation));
-  }
+  if (count(operation.place, operation.is_proved) && lists_undecided_)
+    reasons_[operation.place.node] = "this was not proved: " + why_undecided(operation);
   for (Inspector* inspector : inspectors_) inspector->on_operation(operation);
 }
 
 void Collector::on_assertion(Place place, bool is_proved) {
   report_.wants_data = report_.wants_data || !is_proved;
-  if (count(place, is_proved) && lists_undecided_) {
-    add_note("undecided", place,
-             "this assertion was not proved, and is taken to hold from here on");
-  }
+  if (count(place, is_proved) && lists_undecided_)
+    reasons_[place.node] = "this assertion was not proved, and is taken to hold from here on";
   for (Inspector* inspector : inspectors_) inspector->on_assertion(place, is_proved);
 }
 
 void Collector::on_unmodelled(Place place, std::string_view what) {
   if (lists_undecided_ && place.node != nullptr && unmodelled_.insert(place.node).second) {
-    add_note("unmodelled", place,
-             fmt::format("lost track here: {} is not modelled or was not found", what));
+    report_.diagnostics.push_back(
+        note_at("unmodelled", place,
+                fmt::format("lost track here: {} is not modelled or was not found", what)));
   }
   for (Inspector* inspector : inspectors_) inspector->on_unmodelled(place, what);
 }
@@ -106,9 +127,17 @@ OriginId Collector::origin_for(Place place, Size size, std::span<const Operand> 
 }
 
 Report Collector::take_report() {
+  std::vector<Diagnostic> notes;
   for (const auto& [node, site] : sites_) {
-    if (!failed_.contains(node)) report_.tally.add(site.file->path(), node->span, site.is_proved);
+    if (failed_.contains(node)) continue;
+    report_.tally.add(site.file->path(), node->span, site.is_proved);
+    if (const auto reason = reasons_.find(node); reason != reasons_.end())
+      notes.push_back(note_at("undecided", {site.file, node}, std::move(reason->second)));
   }
+  // The order of addresses must not show.
+  sort_and_merge(notes);
+  std::ranges::move(notes, std::back_inserter(report_.diagnostics));
+  reasons_.clear();
   sites_.clear();
   failed_.clear();
   unmodelled_.clear();
@@ -120,13 +149,6 @@ bool Collector::count(Place place, bool is_proved) {
   Site& site = sites_[place.node];
   site.file = place.file;
   return !is_proved && std::exchange(site.is_proved, false);
-}
-
-void Collector::add_note(std::string_view code, Place place, std::string message) {
-  report_.diagnostics.push_back({.code = std::string(code),
-                                 .severity = Severity::Note,
-                                 .location = Location::of(place),
-                                 .message = std::move(message)});
 }
 
 }  // namespace tsensor

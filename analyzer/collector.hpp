@@ -19,6 +19,8 @@ class Collector final : public Observer {
   Collector(Inspectors inspectors, bool lists_undecided)
       : inspectors_(std::move(inspectors)), lists_undecided_(lists_undecided) {}
 
+  std::optional<Guess> judge(const Failure& failure) override;
+  void on_abandoned(Place place, std::string_view reason) override;
   void on_failure(const Failure& failure) override;
   std::string exception_message(const Failure& failure) override;
   void on_operation(const Operation& operation) override;
@@ -43,12 +45,13 @@ class Collector final : public Observer {
 
   /// Returns whether this is the first time that the expression was left undecided.
   bool count(Place place, bool is_proved);
-  void add_note(std::string_view code, Place place, std::string message);
 
   Inspectors inspectors_;
   bool lists_undecided_;
   Report report_;
   std::unordered_map<const Node*, Site> sites_;
+  /// Why each undecided site is so, where these are listed.
+  std::unordered_map<const Node*, std::string> reasons_;
   std::set<const Node*> failed_;
   std::set<const Node*> unmodelled_;
 };

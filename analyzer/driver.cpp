@@ -11,6 +11,7 @@
 #include "analyzer/collector.hpp"
 #include "analyzer/entries/uncalled.hpp"
 #include "analyzer/lints/linter.hpp"
+#include "analyzer/verdict.hpp"
 #include "interpreter/interpreter.hpp"
 #include "interpreter/values/tensor_object.hpp"
 #include "runtime/batch_guess.hpp"
@@ -92,10 +93,8 @@ std::vector<Variable> tensor_variables(const Evaluator& evaluator) {
 
 namespace {
 
-bool is_error_at(const Diagnostic& diagnostic, const Location& place) {
-  return diagnostic.severity == Severity::Error && diagnostic.location.file == place.file &&
-         diagnostic.location.span.begin == place.span.begin &&
-         diagnostic.location.span.end == place.span.end;
+bool lists_undecided(const CheckOptions& options) {
+  return options.extra_codes.contains("undecided") || options.extra_codes.contains("unmodelled");
 }
 
 Report evaluate_once(const SharedSource& file, const CheckOptions& options, const Pass& pass) {
@@ -106,8 +105,7 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
   settings.traces = std::ranges::any_of(pass.inspectors, &Inspector::wants_traces);
   settings.replacement = pass.replacement;
 
-  Collector collector(pass.inspectors, options.extra_codes.contains("undecided") ||
-                                           options.extra_codes.contains("unmodelled"));
+  Collector collector(pass.inspectors, lists_undecided(options));
   Evaluator evaluator(std::move(settings), collector);
   for (Inspector* inspector : pass.inspectors) inspector->on_start(file);
   evaluator.run(file);
@@ -118,10 +116,6 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
   if (!pass.is_dynamic) evaluator.explore(run_uncalled);
 
   Report report = collector.take_report();
-  for (const Place place : evaluator.interpreter().doubts.unfounded())
-    std::erase_if(report.diagnostics, [at = Location::of(place)](const Diagnostic& each) {
-      return is_error_at(each, at);
-    });
   report.variables = std::move(variables);
   report.has_values = pass.is_dynamic;
   report.steps = evaluator.interpreter().budget.steps + evaluator.interpreter().budget.other_steps;
@@ -135,11 +129,6 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
   return report;
 }
 
-bool has_error_at(const Report& report, const Location& place) {
-  return std::ranges::any_of(report.diagnostics,
-                             [&](const Diagnostic& each) { return is_error_at(each, place); });
-}
-
 }  // namespace
 
 Report evaluate(const SharedSource& file, const CheckOptions& options, const Pass& pass) {
@@ -150,13 +139,7 @@ Report evaluate(const SharedSource& file, const CheckOptions& options, const Pas
   const BatchGuess unbatched(false);
   const Report other = evaluate_once(
       file, options, {.is_dynamic = pass.is_dynamic, .replacement = pass.replacement});
-  const auto is_missing_from = [](const Report& from) {
-    return [&from](const Diagnostic& each) {
-      return each.severity == Severity::Error && !has_error_at(from, each.location);
-    };
-  };
-  if (std::ranges::none_of(other.diagnostics, is_missing_from(report)))
-    std::erase_if(report.diagnostics, is_missing_from(other));
+  hold_back_batch_errors(report, other, lists_undecided(options));
   return report;
 }
 

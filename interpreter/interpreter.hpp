@@ -14,32 +14,18 @@
 
 #include "interpreter/evaluator.hpp"
 #include "interpreter/modules/loaded_modules.hpp"
+#include "interpreter/paths/budget.hpp"
+#include "interpreter/paths/escape.hpp"
 #include "interpreter/paths/guesses.hpp"
 #include "interpreter/python/protocol.hpp"
+#include "interpreter/scoped.hpp"
+#include "interpreter/syntax/summary.hpp"
 #include "interpreter/values/functions.hpp"
 #include "interpreter/values/heap.hpp"
 #include "interpreter/values/tensor_object.hpp"
 
 /// The evaluator's state. Its logic is in the free functions of the folders beside this file.
 namespace tsensor {
-
-/// Static mode's budgets. A step is one statement, a model's included. Running out widens to
-/// Unknown.
-namespace budget {
-/// A loop with more turns than this runs only its first few, a fixed point, and its last.
-inline constexpr std::int64_t kFullLoopTurns = 1024;
-inline constexpr std::int64_t kFirstTurns = 16;
-inline constexpr std::int64_t kLoopSteps = 150'000;
-inline constexpr int kFixedPointRounds = 4;
-/// For the main module. Those for other code are in paths/budget.hpp.
-inline constexpr std::int64_t kProgramSteps = 3'000'000;
-/// Elements or bytes in one container.
-inline constexpr std::int64_t kContainerSize = 100'000;
-/// Calls of a function from within its own unknown branches.
-inline constexpr int kUnknownRecursion = 2;
-/// In dynamic mode this one is a limit, as in Python.
-inline constexpr int kCallDepth = 1000;
-}  // namespace budget
 
 /// How a statement ended.
 enum class Flow : std::uint8_t { Next, Break, Continue, Return, Yield, Raise };
@@ -59,6 +45,8 @@ struct Raised {
   bool is_model_fault = false;
   /// For a path that was abandoned without an exception: whether a model did so.
   bool left_a_library = false;
+  /// Or whether it failed as one alternative of several, which is an error if the others fail too.
+  bool failed_as_alternative = false;
 };
 
 /// Thrown to end a dynamic run after its failure has been reported.
@@ -123,11 +111,15 @@ struct Activation {
   Exit returned;
   LoopExits* loop = nullptr;
   int open_branches = 0;
-  /// How many of those are arms of a condition, rather than turns of a loop.
-  int open_conditions = 0;
   int parked_exits = 0;
-  /// Whether the last `if` tested a tensor's shape.
+  /// The undecided conditions and loops that the current path has come through.
+  std::vector<Guard> guards;
+  /// Whether the last `if` tested a tensor's shape or a size.
   bool guard_is_about_shapes = false;
+  /// How many `if` statements are around the current one.
+  int open_ifs = 0;
+  /// Where a method that several libraries have was first taken for PyTorch's.
+  const Node* guessed_tensor = nullptr;
   /// Whether a path of this model was dropped through a slip, so that its result is not to be
   /// trusted.
   bool has_slipped = false;
@@ -143,6 +135,7 @@ struct Site {
   bool is_operation = false;
   bool is_undecided = false;
   bool wants_data = false;
+  std::int64_t first_step = 0;
 };
 
 /// A `try` or `with` block that is running, and may catch a failure.
@@ -151,31 +144,36 @@ struct Catcher {
   /// One of these: the Try statement, or the classes that a context manager swallows.
   const Node* statement = nullptr;
   Value classes;
+  /// The interpreter's count of them when the block began.
+  std::int64_t uncertainties = 0;
 };
 
 struct ContractCache;
 
-/// What a function may change outside its own variables.
-struct Effects {
-  /// Variables whose containers it changes, and variables that it binds.
-  std::vector<const Node*> changed;
-  std::vector<const Node*> bound;
+/// What has and has not been evaluated, for whoever looks for more to check.
+struct Coverage {
+  std::unordered_set<const Code*> called;
+  /// Functions with a call that ran out of steps, or failed under a guess.
+  std::unordered_set<const Code*> unfinished;
+  /// Functions that have been run on unknown arguments.
+  std::unordered_set<const Code*> explored;
+  /// Functions that have entered a block which expects a failure.
+  std::unordered_set<const Code*> expecting;
+  /// Functions and classes with a decorator which says that they may fail.
+  std::unordered_set<const Code*> excused;
+  /// The classes that the main module has defined.
+  std::vector<Ref<Class>> classes;
+  std::unordered_set<const Code*> defined_classes;
 };
 
-struct Budget {
-  bool is_spent() const { return steps > step_limit; }
-
-  std::int64_t steps = 0;
-  /// Those taken on other budgets, which `steps` does not count.
-  std::int64_t other_steps = 0;
-  std::int64_t step_limit = INT64_MAX;
-  /// The limit for work on layers and known shapes; 0 in dynamic mode.
-  std::int64_t promising_limit = 0;
-  /// The steps that each function has taken without giving either.
-  std::unordered_map<const Code*, std::int64_t> wasted_steps;
-  std::optional<std::chrono::steady_clock::time_point> deadline;
-  std::int64_t work_until_weighing = 0;
-  std::size_t tensor_bytes_at_weighing = 0;
+/// What has been learned about Unknowns, which are told apart by their symbols.
+struct UnknownFacts {
+  /// The answer to each question, so that asking again gives the same symbol.
+  std::map<std::pair<std::int64_t, std::string>, Size> facets;
+  /// The dotted name of what an import did not find, and of what is read from it.
+  std::unordered_map<std::int64_t, std::string> names;
+  /// For the result of a call that was told which exceptions to expect, their classes.
+  std::unordered_map<std::int64_t, Value> expected;
 };
 
 class Interpreter {
@@ -218,54 +216,16 @@ class Interpreter {
   std::int64_t shape_tests = 0;
   /// Above 0 in code whose failures are not the checked file's to report.
   int muted = 0;
-  int settling_loops = 0;
-  /// Until a loop's state has settled, a failure on a path within its body may be an artefact of
-  /// the first turn's state meeting a later turn's condition. Those past this many paths wait.
-  std::size_t trusted_paths = SIZE_MAX;
-  std::int64_t deferred_failures = 0;
-  Doubts doubts;
+  Guesses guesses;
+  Escapes escapes;
+  UnknownFacts unknowns;
+  Coverage coverage;
 
-  /// What has been asked about each Unknown, so that asking again gives the same symbol.
-  std::map<std::pair<std::int64_t, std::string>, Size> facets;
-
-  std::unordered_set<const Code*> called;
-  /// The classes that the main module has defined.
-  std::vector<Ref<Class>> classes;
-  std::unordered_set<const Code*> defined_classes;
+  std::unordered_map<const Code*, Summary> summaries;
+  /// A bit for each Library that a file makes use of.
+  std::unordered_map<const SourceFile*, unsigned> used_libraries;
   std::unordered_map<const Module*, SizeNames> module_size_names;
   std::shared_ptr<ContractCache> contracts;
-  std::unordered_map<const Code*, Effects> effects;
-};
-
-/// Sets a variable for the length of a scope.
-template <typename T>
-class Scoped {
- public:
-  Scoped(T& variable, T value)
-      : variable_(variable), old_(std::exchange(variable, std::move(value))) {}
-  Scoped(const Scoped&) = delete;
-  Scoped& operator=(const Scoped&) = delete;
-  ~Scoped() { variable_ = std::move(old_); }
-
- private:
-  T& variable_;
-  T old_;
-};
-
-/// A reference to a callable, which costs no allocation and no template instance.
-template <typename Result>
-class Action {
- public:
-  template <typename Callable>
-  Action(const Callable& callable)
-      : callable_(&callable), invoke_([](const void* erased) -> Result {
-          return (*static_cast<const Callable*>(erased))();
-        }) {}
-  Result operator()() const { return invoke_(callable_); }
-
- private:
-  const void* callable_;
-  Result (*invoke_)(const void*);
 };
 
 /// The Name for a string literal, interned once.

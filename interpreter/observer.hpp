@@ -28,6 +28,29 @@ struct LayerCall {
   Values inputs;
 };
 
+/// Something that the evaluator took to be so, and that the real program may never make true.
+struct Guess {
+  enum class Kind : std::uint8_t {
+    /// The arm of an undecided condition is taken by this very call, or in this very turn.
+    Arm,
+    /// A value is this one of its alternatives.
+    Alternative,
+    /// Something undecided raised, so that a handler runs.
+    Handler,
+    /// The first turn's state meets a later turn's condition, in a loop that has yet to settle.
+    UnsettledLoop,
+    /// A layer that nothing builds is built with all its defaults, and is then left as it is.
+    Defaults,
+    /// An object of which nothing is known is a tensor.
+    IsTensor,
+    /// A test that expects some failure does not expect this one.
+    Unexpected,
+  };
+  Kind kind;
+  /// Where it was made.
+  Place place;
+};
+
 struct Failure {
   /// A diagnostic code: a Fault's, or `undefined-name`, `uncaught-exception` or `limit-exceeded`.
   std::string code;
@@ -44,6 +67,8 @@ struct Failure {
   std::optional<std::pair<Size, Size>> clash;
   /// The library objects that were being called below `place`, outermost first.
   std::vector<LayerCall> layers;
+  /// Those that its path and its operands rest on.
+  std::vector<Guess> guesses;
 };
 
 /// One evaluation of an expression in the user's source that tensor ops carried out.
@@ -72,7 +97,9 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  /// A failure that the program does not catch.
+  /// The guess that keeps a failure which the program does not catch from being an error, if any.
+  virtual std::optional<Guess> judge(const Failure& /*failure*/) { return std::nullopt; }
+  /// Such a failure that is an error.
   virtual void on_failure(const Failure& failure) = 0;
   /// The message of the exception that a program catches.
   virtual std::string exception_message(const Failure& failure) { return failure.message; }
@@ -81,6 +108,8 @@ class Observer {
   virtual void on_assertion(Place /*place*/, bool /*is_proved*/) {}
   /// A call, attribute or import gave Unknown because `what` is not modelled or not found.
   virtual void on_unmodelled(Place /*place*/, std::string_view /*what*/) {}
+  /// A call, a loop or the rest of a function was not followed, because of `reason`.
+  virtual void on_abandoned(Place /*place*/, std::string_view /*reason*/) {}
   virtual void on_output(std::string_view /*text*/) {}
 
   /// The rest are called only with `EvaluatorOptions::traces`. `on_value` sees each expression in

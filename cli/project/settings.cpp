@@ -109,7 +109,7 @@ std::chrono::milliseconds parse_seconds(std::string_view text) {
 }
 
 bool is_tool_failure(std::string_view code) {
-  return code == "unreadable-file" || code == "internal-error";
+  return code == "unreadable-file" || code == "internal-error" || code == "unknown-condition";
 }
 
 }  // namespace tsensor

@@ -46,7 +46,7 @@ AtStartUp::AtStartUp(Interpreter& in)
       raised_(in.raised, {}),
       settings_(in.environment.settings, {}),
       speculation_(in, budget::kImportSteps),
-      trusted_paths_(in.trusted_paths, SIZE_MAX),
+      guesses_(in.guesses, {}),
       uncertainties_(in.uncertainties, 0),
       dropped_paths_(in.dropped_paths, 0),
       shape_tests_(in.shape_tests, 0),

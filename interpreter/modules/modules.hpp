@@ -25,7 +25,7 @@ class AtStartUp {
   Scoped<Raised> raised_;
   Scoped<LibrarySettings> settings_;
   Speculation speculation_;
-  Scoped<std::size_t> trusted_paths_;
+  Scoped<Guesses> guesses_;
   Scoped<std::int64_t> uncertainties_, dropped_paths_, shape_tests_, failures_;
 };
 

@@ -2,25 +2,14 @@
 
 #include <algorithm>
 
+#include "interpreter/interpreter.hpp"
 #include "interpreter/python/builtins/support.hpp"
-#include "interpreter/tensors/tensors.hpp"
 
 namespace tsensor {
 namespace {
 
 /// How much an argument or a result tells, from least to most.
 enum class Worth : std::uint8_t { Plain, Blank, Promising };
-
-bool is_layer(const Class& type) {
-  const auto is_from_library = [](const Class& each) {
-    const Value* member = each.is_model ? each.attributes.find(TSENSOR_NAME("__call__")) : nullptr;
-    const auto* function = member != nullptr ? member->as<Function>() : nullptr;
-    return function != nullptr && function->module().is_tensor_library;
-  };
-  return is_from_library(type) ||
-         std::any_of(type.ancestors.begin(), type.ancestors.end(),
-                     [&](const Ref<Class>& ancestor) { return is_from_library(*ancestor); });
-}
 
 Worth worth_of(const Value& value, bool looks_inside = true) {
   if (value.is_unknown()) return Worth::Blank;
@@ -46,46 +35,72 @@ Worth worth_of(const Arguments& arguments) {
 }
 
 /// Runs `run` up to `limit`. The steps that it is granted on top extend the caller's limit too.
-Value run_until(Interpreter& in, std::int64_t limit, Action<Value> run, bool& ran_out) {
+Value run_until(Interpreter& in, std::int64_t limit, Action<Value> run) {
   struct Restorer {
     ~Restorer() {
-      ran_out = in.budget.is_spent();
       const std::int64_t granted =
           limit > outer ? in.budget.steps - start : in.budget.step_limit - limit;
       in.budget.step_limit = std::min(outer + granted, in.budget.promising_limit);
     }
     Interpreter& in;
-    bool& ran_out;
     std::int64_t start;
     std::int64_t limit;
     std::int64_t outer;
   };
-  const Restorer restorer{in, ran_out, in.budget.steps, limit,
-                          std::exchange(in.budget.step_limit, limit)};
+  const Restorer restorer{in, in.budget.steps, limit, std::exchange(in.budget.step_limit, limit)};
   return run();
 }
 
 }  // namespace
 
+Speculation::Speculation(Interpreter& in, std::int64_t steps)
+    : budget_(in.budget),
+      steps_(budget_.steps, 0),
+      limit_(budget_.step_limit, in.is_dynamic() ? INT64_MAX : steps),
+      promising_limit_(budget_.promising_limit, in.is_dynamic() ? 0 : budget::kPromisingSteps) {}
+
+void refresh_budget(Interpreter& in, Place statement) {
+  Budget& budget = in.budget;
+  if (statement.file == in.loaded.main_source && budget.refreshed.insert(statement.node).second)
+    budget.step_limit = budget.steps + budget.promising_limit / budget::kFreshShare;
+}
+
+bool is_overdrawn(const Interpreter& in) {
+  const Budget& budget = in.budget;
+  if (!budget.is_spent()) return false;
+  const std::int64_t first_step = in.site != nullptr ? in.site->first_step : 0;
+  return budget.steps - std::max(first_step, budget.step_limit) > budget::kOverdraft;
+}
+
+bool is_layer(const Class& type) {
+  const auto is_from_library = [](const Class& each) {
+    const Value* member = each.is_model ? each.attributes.find(TSENSOR_NAME("__call__")) : nullptr;
+    const auto* function = member != nullptr ? member->as<Function>() : nullptr;
+    return function != nullptr && function->module().is_tensor_library;
+  };
+  return is_from_library(type) ||
+         std::any_of(type.ancestors.begin(), type.ancestors.end(),
+                     [&](const Ref<Class>& ancestor) { return is_from_library(*ancestor); });
+}
+
 Value call_patiently(Interpreter& in, Function& function, const Arguments& arguments,
                      Action<Value> run) {
   const Worth worth = worth_of(arguments);
-  bool ran_out = false;
   if (worth == Worth::Promising && in.budget.step_limit < in.budget.promising_limit)
-    return run_until(in, in.budget.promising_limit, run, ran_out);
+    return run_until(in, in.budget.promising_limit, run);
   if (worth == Worth::Promising || function.module().is_model) return run();
   const Code& code = function.code;
   const bool is_imported = code.file != in.loaded.main_source;
   if (!is_imported && in.budget.promising_limit == budget::kProgramSteps) return run();
   const std::int64_t allowance = in.budget.promising_limit / budget::kWastedShare;
   std::int64_t& wasted = in.budget.wasted_steps[&code];
-  if (wasted >= allowance) return call_unknown(in, &function, arguments);
+  if (wasted >= allowance)
+    return skip_call(in, function, arguments, "its earlier calls were long and told no shapes");
 
   const std::int64_t steps_left = in.budget.step_limit - in.budget.steps;
   const std::int64_t start = in.budget.steps;
-  Value result =
-      run_until(in, in.budget.steps + (is_imported ? std::min(steps_left, allowance) : steps_left),
-                run, ran_out);
+  Value result = run_until(
+      in, in.budget.steps + (is_imported ? std::min(steps_left, allowance) : steps_left), run);
   const std::int64_t spent =
       std::min(in.budget.steps - start, steps_left - (in.budget.step_limit - in.budget.steps));
   const bool told_nothing = worth == Worth::Blank && spent > budget::kCheapCallSteps &&
@@ -94,8 +109,6 @@ Value call_patiently(Interpreter& in, Function& function, const Arguments& argum
   // Giving up on a decorator would lose every later function that has it.
   const bool has_paid = worth_of(result) == Worth::Promising || result.as<Function>() != nullptr;
   if (is_imported && spent > budget::kCheapCallSteps && !has_paid) wasted += spent;
-  // It still gets a run of its own.
-  if (ran_out) in.called.erase(&code);
   return result;
 }
 

@@ -1,44 +1,96 @@
 #pragma once
 
-#include "interpreter/interpreter.hpp"
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
 
-/// Code that nothing calls, and code in other files, can lead anywhere. It is followed for long
-/// only while it works on layers or on known shapes.
+#include "interpreter/scoped.hpp"
+#include "interpreter/values/functions.hpp"
+#include "interpreter/values/native.hpp"
+
+/// Static mode's budgets. A step is one statement, a model's included. Running out makes Unknown of
+/// what was being computed, and of nothing else.
 namespace tsensor {
 
 namespace budget {
-/// For each function or class that nothing calls, and for each imported module.
+/// A loop with more turns than this runs only its first few, a fixed point, and its last.
+inline constexpr std::int64_t kFullLoopTurns = 1024;
+inline constexpr std::int64_t kFirstTurns = 16;
+inline constexpr std::int64_t kLoopSteps = 150'000;
+inline constexpr int kFixedPointRounds = 4;
+/// For the main module.
+inline constexpr std::int64_t kProgramSteps = 3'000'000;
+/// Elements or bytes in one container.
+inline constexpr std::int64_t kContainerSize = 100'000;
+/// Calls of a function from within its own unknown branches.
+inline constexpr int kUnknownRecursion = 2;
+/// In dynamic mode this one is a limit, as in Python.
+inline constexpr int kCallDepth = 1000;
+
+/// Code that nothing calls, and code in other files, can lead anywhere. Each function or class and
+/// each imported module gets little, which grows through work on layers and known shapes.
 inline constexpr std::int64_t kUncalledSteps = 6'000;
 inline constexpr std::int64_t kImportSteps = 20'000;
-/// What either may grow to through work on layers and known shapes.
 inline constexpr std::int64_t kPromisingSteps = 240'000;
 /// A function of another file may waste one part in this many of the whole, over all its calls.
 inline constexpr std::int64_t kWastedShare = 400;
 /// A call that takes longer and tells nothing is not made again.
 inline constexpr std::int64_t kCheapCallSteps = 40;
+
+/// Once the steps are spent, each statement of the checked file still gets this part of them once.
+inline constexpr std::int64_t kFreshShare = 200;
+/// And a call of a library may run this far past them.
+inline constexpr std::int64_t kOverdraft = 20'000;
 }  // namespace budget
+
+struct Budget {
+  bool is_spent() const { return steps > step_limit; }
+
+  std::int64_t steps = 0;
+  /// Those taken on other budgets, which `steps` does not count.
+  std::int64_t other_steps = 0;
+  std::int64_t step_limit = INT64_MAX;
+  /// The limit for work on layers and known shapes; 0 in dynamic mode.
+  std::int64_t promising_limit = 0;
+  /// The steps that each function has taken without giving either.
+  std::unordered_map<const Code*, std::int64_t> wasted_steps;
+  /// The statements that have had their fresh share.
+  std::unordered_set<const Node*> refreshed;
+  int settling_loops = 0;
+
+  std::optional<std::chrono::steady_clock::time_point> deadline;
+  std::int64_t work_until_weighing = 0;
+  std::size_t tensor_bytes_at_weighing = 0;
+};
 
 /// Gives the work in its scope `steps` to spend on anything. A dynamic run does not speculate.
 class Speculation {
  public:
-  Speculation(Interpreter& in, std::int64_t steps)
-      : in_(in),
-        steps_(in.budget.steps, 0),
-        limit_(in.budget.step_limit, in.is_dynamic() ? INT64_MAX : steps),
-        promising_limit_(in.budget.promising_limit, in.is_dynamic() ? 0 : budget::kPromisingSteps) {
-  }
+  Speculation(Interpreter& in, std::int64_t steps);
   Speculation(const Speculation&) = delete;
   Speculation& operator=(const Speculation&) = delete;
-  ~Speculation() { in_.budget.other_steps += in_.budget.steps; }
+  ~Speculation() { budget_.other_steps += budget_.steps; }
 
  private:
-  Interpreter& in_;
+  Budget& budget_;
   Scoped<std::int64_t> steps_;
   Scoped<std::int64_t> limit_;
   Scoped<std::int64_t> promising_limit_;
 };
 
-/// Runs the call `run` within the budget that it deserves, or takes it as an unknown call.
+inline constexpr std::string_view kOutOfSteps = "the budget of steps ran out";
+
+/// For a statement of the user's that is about to run when the steps are spent.
+void refresh_budget(Interpreter& in, Place statement);
+/// Whether even the library call that is running has to stop.
+bool is_overdrawn(const Interpreter& in);
+/// Whether `type` is, or derives from, a library's layer.
+bool is_layer(const Class& type);
+/// Runs the call `run` within the budget that it deserves, or skips it.
 Value call_patiently(Interpreter& in, Function& function, const Arguments& arguments,
                      Action<Value> run);
 

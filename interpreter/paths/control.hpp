@@ -7,15 +7,25 @@ namespace tsensor {
 
 // branches.cpp
 
-/// Runs the arm that `condition` selects, or both, and joins those that go on.
-Flow branch(Activation& act, Size condition, Action<Flow> then, Action<Flow> otherwise);
-Value choose(Activation& act, Size condition, Action<Value> then, Action<Value> otherwise);
+/// Runs the arm that `condition` selects, or both, and joins those that go on. `guard` is the
+/// expression that gave the condition.
+Flow branch(Activation& act, Size condition, Action<Flow> then, Action<Flow> otherwise,
+            const Node* guard = nullptr);
+Value choose(Activation& act, Size condition, Action<Value> then, Action<Value> otherwise,
+             const Node* guard = nullptr);
 /// The current path has ended with `flow`: sets it aside, or drops it if it raised, and goes on
 /// with `other`.
 void set_aside(Activation& act, Flow flow, std::unique_ptr<World> other);
 /// Brings the paths of `exit` back. `arrives` says whether the current path joins them, with
 /// `act.result` as its value; if not, `flow` is how it ended. False if no path goes on.
 bool rejoin(Activation& act, Exit& exit, bool arrives, Flow flow);
+
+// alternative_paths.cpp
+
+/// Runs `action` on each thing that `value` may be, and joins the paths that go on. A failure
+/// counts only if every one of them fails.
+Value for_each_alternative(Interpreter& in, const Value& value,
+                           const std::function<Value(const Value&)>& action);
 
 // loops.cpp
 
@@ -28,9 +38,12 @@ Flow for_each(Activation& act, Action<Value> iterable, const std::function<Flow(
 // exceptions.cpp
 
 Flow execute_try(Activation& act, const Node& statement);
+bool has_handlers(const Node& statement);
 Flow execute_with(Activation& act, const Node& statement);
 Flow execute_raise(Activation& act, const Node& statement);
 Flow execute_assert(Activation& act, const Node& statement);
+/// Whether a condition takes a remainder, as one does that requires a size to divide another.
+bool tests_divisibility(const Node& condition);
 /// Runs `action`, and turns what it throws into a Flow.
 Flow guarded(Activation& act, Action<Flow> action);
 Flow raise_value(Activation& act, const Value& exception);
@@ -39,7 +52,7 @@ Flow abandon_path(Interpreter& in);
 /// Whether a block that is running would catch an exception of this class.
 bool is_caught(Interpreter& in, const Ref<Class>& type);
 Ref<Class> exception_class(Interpreter& in, std::string_view name);
-/// Whether source text such as a decorator's says that a failure is expected.
-bool expects_failure(std::string_view text);
+/// Notes that the running functions have a block or a call that is meant to fail.
+void note_expected_failure(Interpreter& in);
 
 }  // namespace tsensor

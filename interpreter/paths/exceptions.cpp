@@ -8,6 +8,7 @@
 #include "interpreter/python/object_model.hpp"
 #include "interpreter/syntax/targets.hpp"
 #include "interpreter/tensors/tensors.hpp"
+#include "interpreter/values/joiner.hpp"
 
 namespace tsensor {
 namespace {
@@ -18,6 +19,7 @@ constexpr std::size_t kFirstHandler = 3;
 class Catching {
  public:
   Catching(Interpreter& in, Catcher catcher) : in_(in) {
+    catcher.uncertainties = in.uncertainties;
     in.catchers.push_back(std::move(catcher));
   }
   Catching(const Catching&) = delete;
@@ -101,59 +103,96 @@ Flow find_handler(Activation& act, std::span<const Node* const> handlers, const 
       [&] { return find_handler(act, handlers.subspan(1), raised); });
 }
 
-/// What held when a `try` block began, for the handlers that it may reach.
-class TryEntry {
+/// Runs a block whose exceptions may be caught, and keeps the states in which something undecided
+/// in it may have raised.
+class UncertainRaises {
  public:
-  TryEntry(Activation& act, const Node& body)
-      : act_(act),
-        assumptions_(act.in.symbols.assumptions),
-        uncertainties_(act.in.uncertainties),
-        dropped_paths_(act.in.dropped_paths),
-        variables_(bound_variables(body)) {
-    for (const Node* variable : variables_) values_.push_back(peek_variable(*act.frame, *variable));
+  explicit UncertainRaises(Activation& act) : act_(act), in_(act.in) {}
+
+  Flow run(const Node& block) {
+    return execute_block(act_, block, [this](const Node& statement) {
+      const std::int64_t uncertainties = in_.uncertainties;
+      const std::int64_t dropped_paths = in_.dropped_paths;
+      World before(World::Use::Record);
+      const Flow flow = execute(act_, statement);
+      if (in_.uncertainties != uncertainties && flow != Flow::Yield)
+        add(before, statement, in_.dropped_paths != dropped_paths);
+      return flow;
+    });
   }
 
-  bool may_have_raised() const { return act_.in.uncertainties != uncertainties_; }
-
-  /// Adds the paths on which something undecided raised, to the one that ended with `flow`.
-  Flow add_handlers(std::span<const Node* const> handlers, Flow flow) const {
-    Interpreter& in = act_.in;
-    for (const Node* handler : handlers) {
-      const Value result = act_.result;
-      const Raised raised = in.raised;
-      const auto caught = [&] {
-        const Scoped muted(in.muted, in.muted + 1);
-        rewind();
-        return run_handler(act_, *handler, {.exception = Value::unknown()});
-      };
-      flow = branch(act_, Size::unknown_flag(), caught, [&] {
-        act_.result = result;
-        in.raised = raised;
-        return flow;
-      });
-    }
-    return flow;
+  /// Adds the path on which one did, and which goes on with `caught`, to the one that has ended
+  /// with `flow`.
+  Flow add_path(Flow flow, const Node& block, Action<Flow> caught) {
+    if (!states_) return flow;
+    const Value result = act_.result;
+    const Raised raised = in_.raised;
+    const auto raises = [&] {
+      states_->swap();
+      states_.reset();
+      return caught();
+    };
+    const auto passes = [&] {
+      act_.result = result;
+      in_.raised = raised;
+      return flow;
+    };
+    return branch(act_, Size::unknown_flag(), raises, passes, block.children[0]);
   }
 
  private:
-  void rewind() const {
-    Interpreter& in = act_.in;
-    in.symbols.assumptions = assumptions_;
-    for (std::size_t i = 0; i < variables_.size(); ++i) {
-      const Value now = peek_variable(*act_.frame, *variables_[i]);
-      if (now.identical(values_[i])) continue;
-      store_variable(act_, *variables_[i],
-                     in.dropped_paths != dropped_paths_ ? Value::unknown() : join(now, values_[i]));
+  /// The statement raised in a state between the one before it and the current one.
+  void add(World& before, const Node& statement, bool has_dropped_path) {
+    auto current = std::make_unique<World>(World::Use::Record);
+    for (World* earlier : {&before, states_.get()}) {
+      if (earlier == nullptr) continue;
+      // The current path goes on as it is, so none of its objects is made to stand for another.
+      Joiner joiner(UINT64_MAX);
+      earlier->merge(joiner);
     }
+    const std::vector<const Node*> bound = bound_variables(statement);
+    for (const Node* variable : bound) {
+      if (!has_dropped_path && std::ranges::count(bound, variable->name, &Node::name) == 1)
+        continue;
+      const Scoped muted(in_.muted, in_.muted + 1);
+      store_variable(act_, *variable,
+                     join(Value::unknown(), peek_variable(*act_.frame, *variable)));
+    }
+    states_.reset();
+    current->swap();
+    states_ = std::move(current);
   }
 
   Activation& act_;
-  Assumptions assumptions_;
-  std::int64_t uncertainties_;
-  std::int64_t dropped_paths_;
-  std::vector<const Node*> variables_;
-  Values values_;
+  Interpreter& in_;
+  std::unique_ptr<World> states_;
 };
+
+/// Runs one of the handlers, for an exception of which nothing is known.
+Flow run_some_handler(Activation& act, std::span<const Node* const> handlers) {
+  const auto first = [&] {
+    const Guessing guessing(act.in.guesses, {Guess::Kind::Handler, act.place()});
+    return run_handler(act, *handlers[0], {.exception = Value::unknown()});
+  };
+  if (handlers.size() == 1) return first();
+  return branch(act, Size::unknown_flag(), first,
+                [&] { return run_some_handler(act, handlers.subspan(1)); });
+}
+
+bool has_node(const Node* node, const std::function<bool(const Node&)>& is_wanted) {
+  return node != nullptr &&
+         (is_wanted(*node) || std::ranges::any_of(node->children, [&](const Node* child) {
+            return has_node(child, is_wanted);
+          }));
+}
+
+/// A `finally` block that leaves by itself drops the exception.
+bool drops_exceptions(const Node* block) {
+  return has_node(block, [](const Node& node) {
+    return node.kind == NodeKind::Return || node.kind == NodeKind::Break ||
+           node.kind == NodeKind::Continue;
+  });
+}
 
 Flow run_finally(Activation& act, const Node& block, Flow flow) {
   Value result = std::move(act.result);
@@ -165,30 +204,32 @@ Flow run_finally(Activation& act, const Node& block, Flow flow) {
   return flow;
 }
 
-bool returns_a_value(const Node* node) {
-  if (node == nullptr) return false;
-  if (node->kind == NodeKind::Return) {
-    const Node* value = node->children[0];
-    return value != nullptr && value->kind != NodeKind::None &&
-           !(value->kind == NodeKind::Bool && value->integer == 0);
-  }
-  return std::any_of(node->children.begin(), node->children.end(), returns_a_value);
+bool returns_a_value(const Node& node) {
+  const Node* value = node.kind == NodeKind::Return ? node.children[0] : nullptr;
+  return value != nullptr && value->kind != NodeKind::None &&
+         !(value->kind == NodeKind::Bool && value->integer == 0);
 }
 
 /// The classes that a context manager may swallow: Unknown for any, Unbound for none.
-Value swallowed_by(Activation& act, const Node& expression, const Value& manager) {
+Value swallowed_by(Interpreter& in, const Value& manager) {
+  if (manager.is_unknown()) {
+    const auto swallows = [&](const Alternative& each) {
+      return each.value.is_unknown() ? in.unknowns.expected.contains(each.value.size().payload())
+                                     : swallowed_by(in, each.value).is_bound();
+    };
+    // Which class a library raises is less certain than that it does.
+    return std::ranges::any_of(alternatives_of(manager), swallows) ? Value::unknown() : Value();
+  }
   const auto* instance = manager.as<Instance>();
   const Value* exit =
       instance != nullptr ? instance->type->lookup(TSENSOR_NAME("__exit__")) : nullptr;
   const auto* function = exit != nullptr ? exit->as<Function>() : nullptr;
-  if (function == nullptr)
-    return expects_failure(act.frame->code.file->text_of(expression.span)) ? Value::unknown()
-                                                                           : Value();
+  if (function == nullptr) return {};
   if (const Value* classes = instance->attributes.find(TSENSOR_NAME("__catches__")))
     return *classes;
   if (const Value* classes = instance->type->lookup(TSENSOR_NAME("__catches__"))) return *classes;
   if (!function->module().is_model)
-    return returns_a_value(function->code.body) ? Value::unknown() : Value();
+    return has_node(function->code.body, returns_a_value) ? Value::unknown() : Value();
   for (const Namespace::Entry& entry : instance->attributes.entries())
     if (is_waiting_in_try(entry.value)) return Value::unknown();
   return {};
@@ -196,7 +237,10 @@ Value swallowed_by(Activation& act, const Node& expression, const Value& manager
 
 Flow leave_with(Activation& act, const Value& manager, const Value& swallowed, Flow flow) {
   Interpreter& in = act.in;
-  const Value exit = special_method(in, manager, TSENSOR_NAME("__exit__"));
+  const Value exit = for_each_alternative(in, manager, [&](const Value& each) {
+    const Value method = special_method(in, each, TSENSOR_NAME("__exit__"));
+    return method.is_bound() || !manager.has_alternatives() ? method : Value::unknown();
+  });
   if (flow != Flow::Raise) {
     const Value result = act.result;
     if (exit.is_bound()) {
@@ -215,7 +259,8 @@ Flow leave_with(Activation& act, const Value& manager, const Value& swallowed, F
     in.handled.push_back(raised);
     const Flow exited = guarded(act, [&] {
       const Size answer = truthiness(in, call(in, exit, {type, exception, Value::unknown()}));
-      if (swallowed.is_unknown() || !swallowed.is_bound()) swallows = answer;
+      if (swallowed.is_unknown() || (!swallowed.is_bound() && !exit.is_unknown()))
+        swallows = answer;
       return Flow::Next;
     });
     in.handled.pop_back();
@@ -234,7 +279,27 @@ bool is_complaint(const Class& type) {
          type.name != "NotImplementedError";
 }
 
+/// Whether `act` is a method of a layer, which refuses only what it cannot work with. One that the
+/// checker has built may just lack what its users set on it.
+bool is_layer_at_work(const Activation& act) {
+  const Values& slots = act.frame->slots;
+  const auto* self = !act.is_model && !slots.empty() ? slots[0].as<Instance>() : nullptr;
+  return self != nullptr && is_layer(*self->type) && !act.in.guesses.is_on_built_layer;
+}
+
 }  // namespace
+
+bool tests_divisibility(const Node& condition) {
+  return has_node(&condition, [](const Node& node) {
+    return node.kind == NodeKind::Binary && node.op == Operator::Modulo &&
+           node[0].kind != NodeKind::Text;
+  });
+}
+
+void note_expected_failure(Interpreter& in) {
+  for (const Activation* act = in.activation; act != nullptr; act = act->caller)
+    if (!act->is_model) return void(in.coverage.expecting.insert(&act->frame->code));
+}
 
 Flow guarded(Activation& act, Action<Flow> action) {
   Interpreter& in = act.in;
@@ -262,25 +327,30 @@ Flow abandon_path(Interpreter& in) {
   return Flow::Raise;
 }
 
+bool has_handlers(const Node& statement) { return statement.children.size() > kFirstHandler; }
+
 Flow execute_try(Activation& act, const Node& statement) {
   Interpreter& in = act.in;
   const auto handlers = statement.children.subspan(kFirstHandler);
   Flow flow = Flow::Next;
-  const TryEntry entry(act, statement[0]);
+  UncertainRaises uncertain(act);
   const bool is_in_else = resume_point(act).position == 1;
   if (!is_in_else) {
     const Catching catching(in, {&act, &statement});
-    flow = execute(act, statement[0]);
+    flow = handlers.empty() ? execute(act, statement[0]) : uncertain.run(statement[0]);
     if (flow == Flow::Yield) return suspend_at(act, flow, {0});
   }
-  const bool may_have_raised = entry.may_have_raised();
   if (flow == Flow::Raise) {
+    if (in.raised.is_about_tensors && !act.is_model) note_expected_failure(in);
     flow = find_handler(act, handlers, std::exchange(in.raised, {}));
   } else if (flow == Flow::Next && statement.children[1] != nullptr) {
     flow = execute(act, statement[1]);
     if (flow == Flow::Yield) return suspend_at(act, flow, {1});
   }
-  if (may_have_raised) flow = entry.add_handlers(handlers, flow);
+  flow = uncertain.add_path(flow, statement[0], [&] {
+    act.node = statement[0].children[0];
+    return run_some_handler(act, handlers);
+  });
   return statement.children[2] != nullptr ? run_finally(act, statement[2], flow) : flow;
 }
 
@@ -290,18 +360,26 @@ Flow execute_with(Activation& act, const Node& statement) {
   const Value manager = is_resuming ? resume_point(act).held : evaluate(act, statement[0]);
   if (!is_resuming) {
     const Value entered = at_site(act, statement[0], {}, manager, [&] {
-      return call_special(in, manager, TSENSOR_NAME("__enter__")).value_or(Value::unknown());
+      return for_each_alternative(in, manager, [&](const Value& each) {
+        auto own = call_special(in, each, TSENSOR_NAME("__enter__"));
+        return own ? std::move(*own) : derived_unknown(in, each, "");
+      });
     });
     if (statement.children[1] != nullptr)
       assign(act, statement[1], {&statement[0], entered}, statement[1]);
   }
-  const Value swallowed = swallowed_by(act, statement[0], manager);
+  const Value swallowed = swallowed_by(in, manager);
+  const auto* classes = swallowed.as<Tuple>();
+  const bool may_swallow = swallowed.is_bound() && (classes == nullptr || !classes->items.empty());
+  if (may_swallow && !act.is_model) note_expected_failure(in);
+  UncertainRaises uncertain(act);
   Flow flow = Flow::Next;
   {
     const Catching catching(in, {&act, nullptr, swallowed});
-    flow = execute(act, statement[2]);
+    flow = may_swallow ? uncertain.run(statement[2]) : execute(act, statement[2]);
   }
   if (flow == Flow::Yield) return suspend_at(act, flow, {0, manager});
+  flow = uncertain.add_path(flow, statement[2], [] { return Flow::Next; });
   return leave_with(act, manager, swallowed, flow);
 }
 
@@ -322,7 +400,8 @@ Flow raise_value(Activation& act, const Value& exception) {
   }
   in.raised = plain_exception(in, instance->type, message);
   in.raised.exception = object;
-  in.raised.is_about_tensors = !act.is_model && act.guard_is_about_shapes;
+  in.raised.is_about_tensors =
+      !act.is_model && (act.guard_is_about_shapes || (act.open_ifs > 0 && is_layer_at_work(act)));
   return Flow::Raise;
 }
 
@@ -336,7 +415,8 @@ Flow execute_raise(Activation& act, const Node& statement) {
   // On a path that is about to be dropped, the message is not worth making.
   const bool is_unseen =
       act.open_branches > 0 && (in.catchers.empty() || in.catchers.back().activation != &act);
-  if (is_unseen && act.suspension == nullptr) return abandon_path(in);
+  const bool is_watched = in.options.is_running && !act.is_model;
+  if (is_unseen && act.suspension == nullptr && !is_watched) return abandon_path(in);
   const Value exception = evaluate(act, statement[0]);
   act.node = &statement;
   return raise_value(act, exception);
@@ -357,7 +437,8 @@ Flow execute_assert(Activation& act, const Node& statement) {
     assume(condition, true);
     return Flow::Next;
   }
-  const bool is_about_shapes = in.shape_tests != shape_tests;
+  const bool is_about_shapes =
+      in.shape_tests != shape_tests || tests_divisibility(statement[0]) || is_layer_at_work(act);
   std::string message = "the assertion fails";
   if (operands.size() == 2)
     message +=
@@ -386,6 +467,7 @@ bool is_caught(Interpreter& in, const Ref<Class>& type) {
   return std::any_of(catchers.begin(), catchers.end(), [&](const Catcher& catcher) {
     if (catcher.statement == nullptr)
       return catcher.classes.is_bound() && catches(in, catcher.classes, type) != Truth::No;
+    if (drops_exceptions(catcher.statement->children[2])) return true;
     const auto handlers = catcher.statement->children.subspan(kFirstHandler);
     return std::any_of(handlers.begin(), handlers.end(), [&](const Node* handler) {
       return handles(*catcher.activation, *handler, type) != Truth::No;
@@ -403,15 +485,6 @@ Ref<Class> exception_class(Interpreter& in, std::string_view name) {
     if (type.as<Class>() == nullptr) type = model_member(in, module, member);
   if (auto* found = type.as<Class>()) return found;
   return builtin_class(in, TSENSOR_NAME("Exception"));
-}
-
-bool expects_failure(std::string_view text) {
-  constexpr std::string_view kSigns[] = {"aises",          "uppress", "xfail",
-                                         "xpectedFailure", "Error",   "xception",
-                                         "throws",         "fails",   "skip"};
-  return std::any_of(std::begin(kSigns), std::end(kSigns), [text](std::string_view sign) {
-    return text.find(sign) != std::string_view::npos;
-  });
 }
 
 }  // namespace tsensor

@@ -4,6 +4,7 @@
 #include "interpreter/paths/limits.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/execution.hpp"
+#include "interpreter/syntax/targets.hpp"
 #include "interpreter/values/joiner.hpp"
 
 namespace tsensor {
@@ -16,8 +17,11 @@ constexpr std::int64_t kLayerTurns = 16 * budget::kFullLoopTurns;
 
 class Loop {
  public:
-  explicit Loop(Activation& act)
+  /// `head` is the condition or the iterable.
+  Loop(Activation& act, const Node& statement, const Node& head)
       : act_(act),
+        statement_(statement),
+        head_(head),
         in_(act.in),
         outer_(std::exchange(act.loop, &exits_)),
         first_step_(in_.budget.steps),
@@ -46,44 +50,46 @@ class Loop {
   bool is_over_budget(std::int64_t turns) const {
     if (in_.is_dynamic()) return false;
     // Most of a small budget is kept for what follows the loop.
+    const std::int64_t left =
+        std::max(in_.budget.step_limit - first_step_, act_.is_model ? budget::kUncalledSteps : 0);
     const std::int64_t allowance =
-        std::min(budget::kLoopSteps, (in_.budget.step_limit - first_step_) / 8) /
-        (in_.settling_loops > 0 ? 20 : 1);
+        std::min(budget::kLoopSteps, left / 8) / (in_.budget.settling_loops > 0 ? 20 : 1);
     // Work on layers and known shapes raises the limit by what it takes, and is not charged.
     const std::int64_t spent =
         in_.budget.steps - first_step_ - (in_.budget.step_limit - first_limit_);
-    return turns >= budget::kFullLoopTurns || in_.budget.is_spent() ||
-           (turns >= 2 && spent > allowance) || (turns >= budget::kFirstTurns && may_have_left());
+    return turns >= budget::kFullLoopTurns || is_spent() || (turns >= 2 && spent > allowance) ||
+           (turns >= budget::kFirstTurns && may_have_left());
   }
 
   /// Widens the state until it covers any number of further turns, none included.
   void settle(Action<Flow> body) {
-    const Scoped settling(in_.settling_loops, in_.settling_loops + 1);
-    const std::int64_t first_symbol = in_.symbols.serial();
-    std::int64_t deferred = 0;
+    const Scoped settling(in_.budget.settling_loops, in_.budget.settling_loops + 1);
+    const Joiner::Widening since{in_.symbols.serial(), in_.heap.tick()};
+    std::size_t held = 0;
     bool widened = true;
-    for (int round = 0; widened && round <= 2 * budget::kFixedPointRounds; ++round) {
-      const Scoped trusted(in_.trusted_paths,
-                           std::min(in_.trusted_paths, in_.heap.other_paths() + 1));
-      deferred = in_.deferred_failures;
-      widened =
-          widen(body, first_symbol, round >= budget::kFixedPointRounds) && !in_.budget.is_spent();
+    for (int round = 0; widened; ++round) {
+      if (round > 2 * budget::kFixedPointRounds || (round > 0 && is_overdrawn(in_)))
+        return give_up();
+      const Scoped unsettled(in_.guesses.unsettled, unsettled_from(in_.guesses.unsettled.paths));
+      held = in_.guesses.held.size();
+      widened = widen(body, since, round >= budget::kFixedPointRounds || (round > 0 && is_spent()));
     }
-    if (in_.deferred_failures != deferred && in_.trusted_paths == SIZE_MAX)
-      widen(body, first_symbol, false);
+    if (in_.guesses.unsettled.paths == SIZE_MAX &&
+        !in_.guesses.held_since(held, Guess::Kind::UnsettledLoop).empty())
+      widen(body, since, false);
   }
 
   /// As `settle`, for a loop that has not run yet. Its second turn sees what the first one left,
   /// which is where a state that does not fit the step shows.
   void run_unknown_turns(Action<Flow> body) {
-    if (in_.settling_loops > 0 || in_.muted > 0 || act_.is_model) return settle(body);
+    if (in_.budget.settling_loops > 0 || in_.muted > 0 || act_.is_model) return settle(body);
     int turns = 0;
     settle([&] {
       if (turns++ > 0) return body();
       const Flow flow = turn(body);
       if (flow != Flow::Next) return flow;
-      const Scoped trusted(in_.trusted_paths, in_.heap.other_paths() + 1);
-      widen(body, in_.symbols.serial(), false);
+      const Scoped unsettled(in_.guesses.unsettled, unsettled_from(SIZE_MAX));
+      widen(body, {in_.symbols.serial(), in_.heap.tick()}, false);
       return flow;
     });
   }
@@ -100,23 +106,47 @@ class Loop {
   }
 
  private:
+  /// A library's own loops are short, and part of the one call that the user made.
+  bool is_spent() const { return act_.is_model ? is_overdrawn(in_) : in_.budget.is_spent(); }
+
+  Guesses::UnsettledLoop unsettled_from(std::size_t paths) const {
+    return {user_place(in_), std::min(paths, in_.heap.other_paths() + 1)};
+  }
+
+  /// For a loop whose state does not settle.
+  void give_up() {
+    act_.node = &head_;
+    note_abandoned(in_,
+                   fmt::format("the loop was not followed to its end: {}",
+                               in_.budget.is_spent() ? kOutOfSteps : "its state did not settle"));
+    mark_undecided(in_);
+    skip_statement(in_, *act_.frame, statement_);
+    for (const Node* variable : bound_variables(statement_))
+      store_variable(act_, *variable, Value::unknown());
+  }
+
   /// Joins the state after one more turn with the state before it. True if that lost anything.
-  bool widen(Action<Flow> body, std::int64_t first_symbol, bool gives_up) {
+  bool widen(Action<Flow> body, Joiner::Widening since, bool gives_up) {
     auto before = std::make_unique<World>();
     const Scoped open(act_.open_branches, act_.open_branches + 1);
+    const auto guard = static_cast<std::ptrdiff_t>(act_.guards.size());
+    if (!act_.is_model) act_.guards.push_back({&head_});
     const Flow flow = turn(body);
+    if (!act_.is_model) act_.guards.erase(act_.guards.begin() + guard);
     if (flow != Flow::Next) {
       set_aside(act_, flow, std::move(before));
       return false;
     }
     Joiner joiner(before->start());
-    joiner.widened_since = first_symbol;
+    joiner.since = since;
     joiner.gives_up = gives_up;
     before->merge(joiner);
     return joiner.widened;
   }
 
   Activation& act_;
+  const Node& statement_;
+  const Node& head_;
   Interpreter& in_;
   LoopExits exits_;
   LoopExits* outer_;
@@ -157,13 +187,14 @@ Flow for_each(Activation& act, Action<Value> iterable, const std::function<Flow(
               const Node* otherwise) {
   Interpreter& in = act.in;
   const Node& statement = *act.node;
+  const Node& head = statement.kind == NodeKind::For ? statement[1] : statement;
   Cursor cursor = act.is_resuming ? resume_point(act) : Cursor{0, iterable()};
   if (cursor.position == kInElse) return suspend_at(act, execute(act, *otherwise), cursor);
   Iterator& items = *cursor.held.as<Iterator>();
   const bool is_held_elsewhere = items.is_shared();
   const bool is_long = !in.is_dynamic() && items.remaining().value_or(0) > budget::kFullLoopTurns;
 
-  Loop loop(act);
+  Loop loop(act, statement, head);
   Flow flow = act.is_resuming ? loop.turn([&] { return turn(Value()); }) : Flow::Next;
   bool runs_in_full = false;
   while (flow == Flow::Next) {
@@ -179,7 +210,7 @@ Flow for_each(Activation& act, Action<Value> iterable, const std::function<Flow(
     Step step = Step::Done;
     flow = guarded(act, [&] {
       count_step(in);
-      const Value outcome = at_site(act, statement, {}, Value(), [&] {
+      const Value outcome = at_site(act, head, {}, Value(), [&] {
         step = items.next(in, item);
         return Value::none();
       });
@@ -212,7 +243,6 @@ Flow execute_for(Activation& act, const Node& statement) {
     if (!act.is_resuming) assign(act, statement[0], {nullptr, std::move(item)}, statement[0]);
     return execute(act, statement[2]);
   };
-  act.node = &statement[1];
   return for_each(act, iterable, turn, statement.children[3]);
 }
 
@@ -228,7 +258,7 @@ Flow execute_while(Activation& act, const Node& statement) {
     return condition;
   };
 
-  Loop loop(act);
+  Loop loop(act, statement, statement[0]);
   Flow flow = act.is_resuming ? loop.turn(body) : Flow::Next;
   while (flow == Flow::Next) {
     flow = guarded(act, [&] {

@@ -25,6 +25,20 @@ bool follows_a_failure(const Interpreter& in, std::span<const Operand> operands)
          });
 }
 
+/// Nearly anything may raise for some value, as `int(text)` and `table[key]` do.
+bool may_have_raised(std::span<const Operand> operands, const Value& callee, const Value& result) {
+  const auto is_partly_known = [](const Operand& operand) {
+    const Value& value = unwrapped(operand.value);
+    return value.is_unknown() || (value.as<List>() != nullptr && value.as<List>()->is_open()) ||
+           (value.as<Dict>() != nullptr && value.as<Dict>()->is_open()) ||
+           (value.is(Value::Tag::Int) && !value.known_integer());
+  };
+  const auto* native = callee.as<Native>();
+  if (native != nullptr && native->function != nullptr && native->function->name == "print")
+    return false;
+  return result.is_unknown() || std::ranges::any_of(operands, is_partly_known);
+}
+
 /// Places an op's failure at `site`, and gives the value that evaluation goes on with.
 Value settle_failure(Interpreter& in, Site& site, Raised& raised) {
   site.is_operation = site.is_undecided = true;
@@ -38,12 +52,13 @@ Value settle_failure(Interpreter& in, Site& site, Raised& raised) {
     --in.uncertainties;
     throw std::move(raised);
   }
-  if (in.heap.other_paths() > in.trusted_paths) {
-    ++in.deferred_failures;
-    throw Raised{.is_conditional = true};
-  }
-  report(in, *raised.failure);
-  return Value::failed();
+  const std::optional<Guess> guess = report(in, *raised.failure);
+  if (!guess || guess->kind == Guess::Kind::Defaults || guess->kind == Guess::Kind::Unexpected)
+    return Value::failed();
+  if (guess->kind == Guess::Kind::IsTensor) return Value::unknown();
+  // If the guess is right the program ends here, so only the other paths go on.
+  throw Raised{.is_conditional = true,
+               .failed_as_alternative = guess->kind == Guess::Kind::Alternative};
 }
 
 /// Values are for a program's tests to check. `torch._assert` is how models assert their sizes.
@@ -53,6 +68,12 @@ bool is_assertion_of_shapes(const Interpreter& in, Library library) {
          std::ranges::none_of(in.site->operands, [](const Operand& operand) {
            return tensor_of(operand.value) != nullptr;
          });
+}
+
+/// The running functions then still get a run of their own.
+void note_unfinished(Interpreter& in) {
+  for (const Activation* act = in.activation; act != nullptr; act = act->caller)
+    if (!act->is_model && !in.coverage.unfinished.insert(&act->frame->code).second) return;
 }
 
 bool is_comprehension(const Activation& act) {
@@ -68,8 +89,8 @@ Value at_site(Activation& act, const Node& node, std::span<const Operand> operan
   if (act.is_model) return action();
   Interpreter& in = act.in;
   Site site{{act.frame->code.file, &node}, operands};
+  site.first_step = in.budget.steps;
   const Scoped current(in.site, &site);
-  const std::int64_t failures = in.failures;
   Value result;
   try {
     result = action();
@@ -80,10 +101,9 @@ Value at_site(Activation& act, const Node& node, std::span<const Operand> operan
     result = settle_failure(in, site, raised);
   }
   if (result.is_failed()) return result;
+  if (!in.catchers.empty() && may_have_raised(operands, callee, result)) in.note_uncertainty();
   if (follows_a_failure(in, operands) && (site.is_operation || result.is_unknown()))
     return Value::failed();
-  if (in.failures == failures && !in.is_dynamic() && node.kind != NodeKind::Attribute)
-    in.doubts.note_success(node);
   if (in.options.traces && in.muted == 0) mark_origins(in, site.place, operands, result);
   if (site.is_operation && in.muted == 0)
     in.observer.on_operation({site.place, operands, callee, result,
@@ -127,20 +147,58 @@ void locate(Interpreter& in, Failure& failure, const Node& node) {
   std::reverse(failure.called_from.begin(), failure.called_from.end());
 }
 
-void report(Interpreter& in, const Failure& failure) {
+std::optional<Guess> report(Interpreter& in, Failure& failure) {
+  if (in.muted > 0 || failure.place.file == nullptr) return ++in.failures, std::nullopt;
+  failure.guesses = guesses_behind(in, failure);
+  if (const std::optional<Guess> guess = in.observer.judge(failure)) {
+    in.guesses.held.push_back({guess->kind, failure.place.node});
+    if (guess->kind == Guess::Kind::Defaults || guess->kind == Guess::Kind::Unexpected)
+      ++in.failures;
+    if (guess->kind == Guess::Kind::Arm || guess->kind == Guess::Kind::Alternative)
+      note_unfinished(in);
+    return guess;
+  }
   ++in.failures;
-  // Calls are skipped once the steps run out, so what is known may be stale.
-  if (in.muted > 0 || in.budget.is_spent() || failure.place.file == nullptr) return;
-  if (!in.doubts.admit(in, failure)) return;
   in.observer.on_failure(failure);
   if (in.is_dynamic()) throw Halt{};
+  return std::nullopt;
 }
 
 void report_uncaught(Interpreter& in, const Raised& raised, bool only_tensor_problems) {
   if (!raised.failure || raised.is_conditional || raised.is_model_fault) return;
+  Failure& failure = *raised.failure;
   // After one mistake the program's lists and attributes are not what it meant them to be.
-  if (!raised.is_about_tensors && (only_tensor_problems || in.failures > 0)) return;
-  report(in, *raised.failure);
+  if (raised.is_about_tensors || (!only_tensor_problems && in.failures == 0)) {
+    report(in, failure);
+  } else if (in.failures == 0 && in.muted == 0 && failure.place.file != nullptr &&
+             (failure.place.node->kind != NodeKind::Raise || !failure.called_from.empty())) {
+    in.observer.on_abandoned(failure.place,
+                             "what follows was not checked, since this raises " + failure.message);
+  }
+}
+
+void stop_if_undecided(Interpreter& in, std::string_view effect) {
+  if (!in.options.is_running) return;
+  Place cause = in.heap.has_other_paths() ? first_fork(in) : Place();
+  for (const Catcher& catcher : in.catchers)
+    if (cause.file == nullptr && catcher.statement != nullptr && !catcher.activation->is_model &&
+        has_handlers(*catcher.statement) && catcher.uncertainties != in.uncertainties)
+      cause = {catcher.activation->frame->code.file, catcher.statement->children[0]->children[0]};
+  if (cause.file == nullptr && !in.heap.has_other_paths()) return;
+  const Place place = user_place(in);
+  in.observer.on_failure(
+      {.code = "unknown-condition",
+       .message = fmt::format(
+           "the run stops here, since {} on line {} depends on this, which is not known", effect,
+           place.line()),
+       .place = cause.file != nullptr ? cause : place});
+  throw Halt{};
+}
+
+void note_abandoned(Interpreter& in, std::string_view reason) {
+  if (in.budget.is_spent()) note_unfinished(in);
+  const Place place = user_place(in);
+  if (place.file != nullptr && in.muted == 0) in.observer.on_abandoned(place, reason);
 }
 
 void mark_undecided(Interpreter& in) {

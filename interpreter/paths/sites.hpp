@@ -14,9 +14,14 @@ Value at_site(Activation& act, const Node& node, std::span<const Operand> operan
 Raised unplaced_failure(std::string_view code, std::string message, Ref<Class> type);
 /// Fills in the place of a failure, and the calls that led there.
 void locate(Interpreter& in, Failure& failure, const Node& node);
-/// Tells the observer, and ends a dynamic run.
-void report(Interpreter& in, const Failure& failure);
+/// Tells the observer, and ends a dynamic run. Gives the guess for which it was held back, if any.
+std::optional<Guess> report(Interpreter& in, Failure& failure);
 void report_uncaught(Interpreter& in, const Raised& raised, bool only_tensor_problems);
+/// A run cannot take back what it prints or whether it ends, so before either it stops if the
+/// current path may not be the real one.
+void stop_if_undecided(Interpreter& in, std::string_view effect);
+/// Counts what is being evaluated as undecided, since it was not followed to its end.
+void note_abandoned(Interpreter& in, std::string_view reason);
 void mark_undecided(Interpreter& in);
 void note_unmodelled(Interpreter& in, std::string_view what);
 /// The innermost place in the user's source; its file is null if there is none.

@@ -295,11 +295,7 @@ void store_attribute_plainly(Interpreter& in, const Value& object, Name name, Va
   if (auto* type = object.as<Class>(); type != nullptr && !type->is_builtin)
     return type->set(name, std::move(value));
   if (auto* function = object.as<Function>()) return function->set(name, std::move(value));
-  if (object.is_unknown()) {
-    forget_receiver(in, object, name);
-    // Whoever holds the object may change a container that is stored in it.
-    if (value.as<List>() != nullptr || value.as<Dict>() != nullptr) forget_container(value);
-  }
+  if (object.is_unknown()) store_unknown_attribute(in, object, name, value);
 }
 
 void set_attribute(Interpreter& in, const Value& object, Name name, Value value) {

@@ -17,7 +17,9 @@ void add_keywords(const Value& mapping, Arguments& arguments) {
   const auto* dict = unwrapped(mapping).as<Dict>();
   if (dict == nullptr || dict->is_open()) {
     arguments.more_keywords = true;
-    return;
+    if (dict != nullptr)
+      for (const Dict::Entry& entry : dict->entries()) lose(entry.value);
+    return mapping.has_alternatives() ? lose(mapping) : void();
   }
   for (const Dict::Entry& entry : dict->entries()) {
     const auto* key = entry.key.as<Str>();
@@ -58,17 +60,58 @@ void evaluate_arguments(Activation& act, const Node& call, const Value& callee,
       if (!arguments.more_positional)
         arguments.positional.insert(arguments.positional.end(), items->items.begin(),
                                     items->items.end());
+      lose(items->rest);
       arguments.more_positional = arguments.more_positional || items->is_open();
     } else if (!arguments.more_positional) {
       arguments.positional.push_back(std::move(value));
     } else if (shape_tail.is_bound()) {
       shape_tail = open_shape_binary(Operator::Add, shape_tail, Value::tuple({value}));
+    } else {
+      lose(value);
     }
   }
   if (shape_tail.is_bound() && arguments.more_positional && takes_sizes(callee)) {
     arguments.positional = {shape_tail};
     arguments.more_positional = false;
   }
+}
+
+/// The first argument with alternatives that `callee` has to tell apart, or null. Other functions
+/// pass such a value on, or fork where they use it.
+Value* argument_to_split(const Value& callee, Arguments& arguments) {
+  const auto* native = callee.as<Native>();
+  const auto* function = callee.as<Function>();
+  if (function != nullptr ? !function->module().is_model : native == nullptr) return nullptr;
+  const auto is_converted = [&](std::size_t index) {
+    const std::vector<Parameter>& parameters = function->code.parameters;
+    return index < parameters.size() && parameters[index].annotation != nullptr;
+  };
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (!arguments.positional[i].has_alternatives()) continue;
+    if (function != nullptr
+            ? is_converted(i)
+            : native->op != nullptr ||
+                  (i == 0 && NativeFamily::find("op", native->function->name) != native->function))
+      return &arguments.positional[i];
+  }
+  for (auto& [name, value] : arguments.keywords) {
+    if (function == nullptr || !value.has_alternatives()) continue;
+    const std::vector<Parameter>& parameters = function->code.parameters;
+    if (is_converted(std::ranges::find(parameters, name, &Parameter::name) - parameters.begin()))
+      return &value;
+  }
+  return nullptr;
+}
+
+/// A trainer or a logger uses the layers that it is given, where a function may be there to rebuild
+/// them.
+bool is_method_of_unknown_object(const Interpreter& in, const Value& receiver,
+                                 const Value& callee) {
+  if (!receiver.is_bound() || receiver.as<Module>() != nullptr || !callee.is_unknown() ||
+      callee.has_alternatives())
+    return false;
+  const std::string_view name = name_of_unknown(in, callee);
+  return name.empty() || name.find("()") != std::string_view::npos;
 }
 
 Value call_native(Interpreter& in, const Native& native, Arguments arguments) {
@@ -161,7 +204,8 @@ Value run_function(Interpreter& in, Function& function, Arguments& arguments) {
   }
   if (module.is_model)
     return convert_arguments(in, *frame) ? enter_function(in, frame) : Value::unknown();
-  if (in.muted == 0) in.called.insert(&function.code);
+  if (in.muted == 0 && !in.guesses.is_open(Guess::Kind::Handler))
+    in.coverage.called.insert(&function.code);
   return enter_function(in, frame, check_arguments(in, *frame));
 }
 
@@ -210,8 +254,9 @@ Value evaluate_call(Activation& act, const Node& node) {
   Value callee;
   if (target.kind == NodeKind::Attribute) {
     receiver = evaluate(act, target[0]);
-    callee = receiver.is_unknown() ? unknown_method(act, receiver, target.name)
-                                   : read_attribute(act, target, receiver);
+    callee = receiver.is_unknown() && !receiver.has_alternatives()
+                 ? unknown_method(act, receiver, target.name)
+                 : read_attribute(act, target, receiver);
     if (!act.is_model && receiver.as<Module>() == nullptr)
       operands.push_back({&target[0], receiver});
   } else {
@@ -221,9 +266,15 @@ Value evaluate_call(Activation& act, const Node& node) {
   arguments.positional.reserve(node.children.size());
   evaluate_arguments(act, node, callee, arguments, operands);
   return at_site(act, node, operands, callee, [&] {
-    if (!callee.is_unknown()) return call(in, callee, std::move(arguments));
-    if (receiver.is_bound()) forget_receiver(in, receiver, target.name);
-    return call_unknown(in, callee, arguments, &target);
+    if (receiver.is_bound() && callee.is_unknown() && !is_harmless(in, callee)) {
+      const auto is_unknown = [](const Alternative& each) { return each.value.is_unknown(); };
+      if (std::ranges::any_of(alternatives_of(callee), is_unknown))
+        for (const Alternative& each : alternatives_of(receiver))
+          forget_receiver(in, each.value, target.name);
+    }
+    if (is_method_of_unknown_object(in, receiver, callee))
+      return call_unknown(in, callee, arguments, Reach::Given);
+    return narrowed(call(in, callee, std::move(arguments)));
   });
 }
 
@@ -237,7 +288,15 @@ Value call(Interpreter& in, const Value& callee, Arguments arguments) {
     const Value convert = dtype_attribute(in, callee, TSENSOR_NAME("__call__"));
     return call(in, convert, std::move(arguments));
   }
+  if (callee.has_alternatives())
+    return for_each_alternative(in, callee,
+                                [&](const Value& each) { return call(in, each, arguments); });
   if (callee.is_unknown()) return call_unknown(in, callee, arguments);
+  if (Value* argument = argument_to_split(callee, arguments))
+    return for_each_alternative(in, Value(*argument), [&](const Value& each) {
+      *argument = each;
+      return call(in, callee, arguments);
+    });
   if (auto* function = callee.as<Function>())
     return call_function(in, *function, std::move(arguments));
   if (const auto* native = callee.as<Native>())
@@ -257,16 +316,18 @@ Value call(Interpreter& in, const Value& callee, Arguments arguments) {
 
 Value call_function(Interpreter& in, Function& function, Arguments arguments) {
   if (in.activation != nullptr && is_too_deep(in)) {
-    if (!in.is_dynamic()) return call_unknown(in, Value::unknown(), arguments);
+    if (!in.is_dynamic()) return skip_call(in, function, arguments, "calls nest too deeply");
     std::string message = fmt::format("calls nest more than {} deep", budget::kCallDepth);
     if (!in.activation->is_model && is_caught(in, exception_class(in, "RecursionError")))
       throw PythonError{"RecursionError", std::move(message)};
     throw LimitExceeded{std::move(message)};
   }
-  if (function.code.is_opaque || in.budget.is_spent() || recurses_blindly(in, function)) {
-    if (in.site != nullptr && in.budget.is_spent()) in.site->is_operation = true;
-    return call_unknown(in, &function, arguments);
-  }
+  if (function.code.is_opaque)
+    return skip_call(in, function, arguments, "it is async, or yields inside an expression");
+  if (function.module().is_model ? is_overdrawn(in) : in.budget.is_spent())
+    return skip_call(in, function, arguments, kOutOfSteps);
+  if (recurses_blindly(in, function))
+    return skip_call(in, function, arguments, "it calls itself to an unknown depth");
   const bool is_within_model =
       function.module().is_model && in.activation != nullptr && in.activation->is_model;
   if (in.budget.promising_limit == 0 || is_within_model)

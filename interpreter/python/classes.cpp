@@ -211,8 +211,8 @@ Value define_class(Activation& act, const Node& statement) {
     call_special(in, Value(frame->slots[slot]), TSENSOR_NAME("__set_name__"),
                  {type, Value::string(std::string(code.slots[slot].text()))});
   announce(in, type, std::move(keywords));
-  if (code.file == in.loaded.main_source && in.defined_classes.insert(&code).second)
-    in.classes.push_back(type);
+  if (code.file == in.loaded.main_source && in.coverage.defined_classes.insert(&code).second)
+    in.coverage.classes.push_back(type);
   return type;
 }
 

@@ -17,6 +17,9 @@ bool is_entry(const Activation& act);
 bool is_strict(const Activation& act);
 /// Never throws Raised or PythonError: those come back as Flow::Raise.
 Flow execute(Activation& act, const Node& statement);
+/// Runs a block, each of whose statements is handed to `execute_one`.
+Flow execute_block(Activation& act, const Node& block,
+                   const std::function<Flow(const Node&)>& execute_one);
 /// Runs a whole Code, joins its returns, and throws what it raises.
 Value run_body(Activation& act);
 /// Runs a module's statements. In static mode one that raises is skipped.

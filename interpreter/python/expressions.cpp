@@ -16,26 +16,44 @@ Value evaluate_or_none(Activation& act, const Node* node) {
   return node != nullptr ? evaluate(act, *node) : Value::none();
 }
 
+Value binary_of_any(Interpreter& in, Operator op, const Value& left, const Value& right) {
+  const bool asks_for_none = (op == Operator::Is || op == Operator::IsNot) && right.is_none();
+  if (left.has_alternatives() && !asks_for_none)
+    return for_each_alternative(
+        in, left, [&](const Value& each) { return binary_of_any(in, op, each, right); });
+  if (right.has_alternatives())
+    return for_each_alternative(in, right,
+                                [&](const Value& each) { return binary(in, op, left, each); });
+  return binary(in, op, left, right);
+}
+
 Value apply_binary(Activation& act, const Node& node, std::span<const Operand, 2> sides) {
-  const auto apply = [&] { return binary(act.in, node.op, sides[0].value, sides[1].value); };
+  const auto apply = [&] { return binary_of_any(act.in, node.op, sides[0].value, sides[1].value); };
   if (!needs_site(sides[0].value) && !needs_site(sides[1].value)) return act.node = &node, apply();
   return at_site(act, node, sides, Value(), apply);
 }
 
 Size truth_at(Activation& act, const Node& node, const Value& value) {
-  if (value.as<TensorObject>() == nullptr && value.as<Instance>() == nullptr)
-    return truthiness(act.in, value);
+  Interpreter& in = act.in;
+  const bool is_tensor = value.as<TensorObject>() != nullptr;
+  if (!is_tensor && value.as<Instance>() == nullptr && !value.has_alternatives())
+    return truthiness(in, value);
   const Operand operand{&node, value};
-  const Value truth = at_site(act, node, {&operand, 1}, Value(),
-                              [&] { return Value::condition(truthiness(act.in, value)); });
-  return truth.is_unknown() ? Size::unknown_flag() : truth.size();
+  const Value truth = at_site(act, node, {&operand, 1}, Value(), [&] {
+    return for_each_alternative(
+        in, value, [&](const Value& each) { return Value::condition(truthiness(in, each)); });
+  });
+  if (truth.is_unknown()) return Size::unknown_flag();
+  if (is_tensor && !act.is_model && truth.size().kind() == Size::Kind::Symbol)
+    in.guesses.value_tests.insert(truth.size().payload());
+  return truth.size();
 }
 
 /// `first and second()`, where the second is evaluated only if the first holds.
-Size both(Activation& act, Size first, Action<Size> second) {
+Size both(Activation& act, const Node& guard, Size first, Action<Size> second) {
   Size other = 0;
   const Flow flow = branch(
-      act, first, [&] { return other = second(), Flow::Next; }, [] { return Flow::Next; });
+      act, first, [&] { return other = second(), Flow::Next; }, [] { return Flow::Next; }, &guard);
   if (flow == Flow::Raise) throw std::exchange(act.in.raised, {});
   return first * other;
 }
@@ -47,7 +65,8 @@ Value evaluate_logical(Activation& act, const Node& node) {
   const Size goes_on = is_and ? truth : Size(1) - truth;
   Value right;
   Value result = choose(
-      act, goes_on, [&] { return right = evaluate(act, node[1]); }, [&] { return Value(left); });
+      act, goes_on, [&] { return right = evaluate(act, node[1]); }, [&] { return narrowed(left); },
+      &node[0]);
   if (decide(goes_on) != Truth::Unknown || !left.is(Value::Tag::Bool) ||
       !right.is(Value::Tag::Bool))
     return result;
@@ -59,7 +78,7 @@ Value evaluate_chain(Activation& act, std::span<const Node* const> links, const 
   const Operand sides[] = {{&link[0], left}, {&link[1], evaluate(act, link[1])}};
   Value result = apply_binary(act, link, sides);
   if (links.size() == 1) return result;
-  return Value::condition(both(act, truth_at(act, link, result), [&] {
+  return Value::condition(both(act, link, truth_at(act, link, result), [&] {
     return truth_at(act, *links[1], evaluate_chain(act, links.subspan(1), sides[1].value));
   }));
 }
@@ -95,6 +114,7 @@ Value evaluate_dict(Activation& act, const Node& node) {
     const auto* other = unwrapped(first).as<Dict>();
     if (other == nullptr || other->is_open()) {
       dict->reset(true);
+      lose(first);
       continue;
     }
     for (const Dict::Entry& entry : other->entries()) dict->set(entry.key, entry.value);
@@ -112,7 +132,7 @@ Value evaluate_comprehension(Activation& act, const Node& node) {
   if (node.kind == NodeKind::ListComprehension) return items;
   if (node.kind == NodeKind::SetComprehension) return set_of(*items);
   const Ref<Dict> dict = make<Dict>();
-  if (items->is_open()) return dict->open(), dict;
+  if (items->is_open()) return lose(items), dict->open(), dict;
   for (const Value& item : items->items)
     if (const auto* pair = item.as<Tuple>()) dict->set(pair->items[0], pair->items[1]);
   return dict;
@@ -170,14 +190,14 @@ Value evaluate_node(Activation& act, const Node& node) {
     case NodeKind::FormatString:
       return evaluate_format_string(act, node);
     case NodeKind::Variable:
-      return load_variable(act, node);
+      return narrowed(load_variable(act, node));
     case NodeKind::Attribute:
       return read_attribute(act, node, evaluate(act, node[0]));
     case NodeKind::Subscript: {
       const Operand parts[] = {{&node[0], evaluate(act, node[0])},
                                {&node[1], evaluate(act, node[1])}};
       return at_site(act, node, parts, Value(),
-                     [&] { return get_item(in, parts[0].value, parts[1].value); });
+                     [&] { return narrowed(get_item(in, parts[0].value, parts[1].value)); });
     }
     case NodeKind::Slice: {
       Value start = evaluate_or_none(act, node.children[0]);
@@ -190,8 +210,10 @@ Value evaluate_node(Activation& act, const Node& node) {
     case NodeKind::Unary: {
       if (node.op == Operator::Not) return Value::condition(test(act, node));
       const Operand operand{&node[0], evaluate(act, node[0])};
-      return at_site(act, node, {&operand, 1}, Value(),
-                     [&] { return unary(in, node.op, operand.value); });
+      return at_site(act, node, {&operand, 1}, Value(), [&] {
+        return for_each_alternative(in, operand.value,
+                                    [&](const Value& each) { return unary(in, node.op, each); });
+      });
     }
     case NodeKind::Binary:
     case NodeKind::Compare: {
@@ -207,7 +229,7 @@ Value evaluate_node(Activation& act, const Node& node) {
     case NodeKind::Conditional:
       return choose(
           act, test(act, node[0]), [&] { return evaluate(act, node[1]); },
-          [&] { return evaluate(act, node[2]); });
+          [&] { return evaluate(act, node[2]); }, &node[0]);
     case NodeKind::Walrus: {
       Value value = evaluate(act, node[1]);
       store_variable(act, node[0], value);
@@ -247,9 +269,10 @@ Value evaluate(Activation& act, const Node& expression) {
 
 Size test(Activation& act, const Node& expression, std::vector<Operand>* compared) {
   const auto side = [&](std::size_t index) { return test(act, expression[index]); };
-  if (expression.kind == NodeKind::And) return both(act, side(0), [&] { return side(1); });
+  if (expression.kind == NodeKind::And)
+    return both(act, expression[0], side(0), [&] { return side(1); });
   if (expression.kind == NodeKind::Or)
-    return Size(1) - both(act, Size(1) - side(0), [&] { return Size(1) - side(1); });
+    return Size(1) - both(act, expression[0], Size(1) - side(0), [&] { return Size(1) - side(1); });
   if (expression.kind == NodeKind::Unary && expression.op == Operator::Not)
     return Size(1) - side(0);
   if (expression.kind != NodeKind::Compare || compared == nullptr)
@@ -297,16 +320,22 @@ Value evaluate_tuple(Activation& act, std::span<const Node* const> items) {
     const Ref<List> list = collect_at(act, (*node)[0], part);
     values.insert(values.end(), list->items.begin(), list->items.end());
     is_known = is_known && !list->is_open();
+    lose(list->rest);
   }
-  if (!is_known) return Value::unknown();
   Value tuple = Value::tuple(std::move(values));
+  if (!is_known) return lose(tuple), Value::unknown();
   return head.is_bound() ? open_shape_binary(Operator::Add, head, tuple) : tuple;
 }
 
 Value read_attribute(Activation& act, const Node& attribute, const Value& object) {
   const Operand operand{&attribute[0], object};
-  return at_site(act, attribute, {&operand, 1}, Value(),
-                 [&] { return get_attribute(act.in, object, attribute.name); });
+  Value member = at_site(act, attribute, {&operand, 1}, Value(),
+                         [&] { return narrowed(get_attribute(act.in, object, attribute.name)); });
+  const auto* module = object.as<Module>();
+  if (module == nullptr || !module->is_model || !member.is_unknown(Value::Sort::Any) ||
+      member.has_alternatives())
+    return member;
+  return named_unknown(act.in, fmt::format("{}.{}", module->name, attribute.name.text()));
 }
 
 Ref<Function> make_function(Activation& act, const Code& code) {

@@ -8,9 +8,16 @@
 namespace tsensor {
 namespace {
 
+/// Whether `node` is a `with` whose manager is made by `raises` or `assertRaises`.
+bool is_given_exception(const Node& node) {
+  if (node.kind != NodeKind::With || node[0].kind != NodeKind::Call) return false;
+  const Name maker = node[0][0].name;
+  return maker == "raises" || maker == "suppress" || maker.text().starts_with("assertRaises");
+}
+
 bool has_handler(const Node* node) {
   return node != nullptr &&
-         (node->kind == NodeKind::Handler ||
+         (node->kind == NodeKind::Handler || is_given_exception(*node) ||
           std::any_of(node->children.begin(), node->children.end(), has_handler));
 }
 
@@ -142,9 +149,7 @@ Value make_generator(const Ref<Frame>& frame) { return make<Generator>(frame); }
 bool is_waiting_in_try(const Value& value) {
   const Generator* generator = generator_of(value);
   if (generator == nullptr) return false;
-  const Code& code = generator->code();
-  const Span body = code.body->span;
-  return has_handler(code.body) || expects_failure(code.file->text_of(body));
+  return has_handler(generator->code().body);
 }
 
 Ref<List> run_comprehension(Interpreter& in, Iterator& generator) {

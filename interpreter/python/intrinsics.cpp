@@ -263,6 +263,7 @@ constexpr NativeFunction kIntrinsics[] = {
     {"undecided", [](In& in, Arguments&) { return mark_undecided(in), Value::none(); }},
     {"join", [](In&, Arguments& given) { return join(given[0], given[1]); }},
     {"forget", [](In& in, Arguments& given) { return forget(in, given[0]), Value::none(); }},
+    {"escape", [](In& in, Arguments& given) { return escape(in, given[0]), Value::none(); }},
     {"is_dynamic", [](In& in, Arguments&) { return Value::boolean(in.is_dynamic()); }},
     {"draws_samples",
      [](In& in, Arguments&) { return Value::boolean(in.environment.draws_samples); }},
@@ -296,6 +297,9 @@ const NativeFamily kIntrinsicsFamilies[] = {{"op", kIntrinsics}, {"builtins", kB
 }  // namespace
 
 bool wants_output(Interpreter& in) { return in.options.is_running && in.muted == 0; }
-void write_output(Interpreter& in, std::string_view text) { in.observer.on_output(text); }
+void write_output(Interpreter& in, std::string_view text) {
+  stop_if_undecided(in, "what is printed");
+  in.observer.on_output(text);
+}
 
 }  // namespace tsensor

@@ -59,8 +59,10 @@ Truth is_subclass(Interpreter& in, const Value& derived, const Value& type);
 /// A member of a modelled module, such as `builtins` or `collections`; Unknown if there is none.
 Value model_member(Interpreter& in, std::string_view module, Name name);
 
-/// Gives up what is known of the mutable objects that `value` reaches, as an unknown call must.
+/// Gives up what is known of the mutable objects that `value` reaches, a layer's members included.
 void forget(Interpreter& in, const Value& value);
+/// Hands `value` to code that is not followed, which may change it now and at any later time.
+void escape(Interpreter& in, const Value& value);
 /// Pays for `steps` of work, or for a container of that many elements or bytes. When a budget runs
 /// out this is false in static mode, where the caller answers Unknown, and throws in dynamic mode.
 bool afford(Interpreter& in, std::int64_t steps);

@@ -11,13 +11,19 @@
 namespace tsensor {
 namespace {
 
-Flow execute_block(Activation& act, const Node& block) {
+template <typename Executor>
+Flow execute_each(Activation& act, const Node& block, const Executor& execute_one) {
   const auto count = static_cast<std::int64_t>(block.children.size());
   for (std::int64_t position = resume_point(act).position; position < count; ++position) {
-    const Flow flow = execute(act, block[position]);
+    const Flow flow = execute_one(block[position]);
     if (flow != Flow::Next) return suspend_at(act, flow, {position});
   }
   return Flow::Next;
+}
+
+bool is_refusal(const Node& statement) {
+  const auto body = statement[1].children;
+  return !body.empty() && body.back()->kind == NodeKind::Raise;
 }
 
 Flow execute_if(Activation& act, const Node& statement) {
@@ -28,9 +34,12 @@ Flow execute_if(Activation& act, const Node& statement) {
   if (act.is_resuming) return arm(resume_point(act).position);
   const std::int64_t shape_tests = act.in.shape_tests;
   const Size condition = test(act, statement[0]);
-  const Scoped guard(act.guard_is_about_shapes, act.in.shape_tests != shape_tests);
+  const Scoped guard(act.guard_is_about_shapes,
+                     act.in.shape_tests != shape_tests || (!act.is_model && is_refusal(statement) &&
+                                                           tests_divisibility(statement[0])));
+  const Scoped ifs(act.open_ifs, act.open_ifs + 1);
   return branch(
-      act, condition, [&] { return arm(1); }, [&] { return arm(2); });
+      act, condition, [&] { return arm(1); }, [&] { return arm(2); }, &statement[0]);
 }
 
 void execute_annotated(Activation& act, const Node& statement) {
@@ -57,6 +66,7 @@ void define(Activation& act, const Node& statement, std::size_t first_decorator,
   for (const Node* node : nodes) decorators.push_back(evaluate(act, *node));
   Value value = make_definition();
   for (std::size_t i = nodes.size(); i-- > 0;) {
+    if (excuses_failure(act.in, decorators[i])) act.in.coverage.excused.insert(statement.code);
     value = at_site(act, *nodes[i], {}, decorators[i],
                     [&] { return call(act.in, decorators[i], Values{value}); });
   }
@@ -119,6 +129,7 @@ Flow dispatch(Activation& act, const Node& statement) {
     case NodeKind::ImportFrom:
     case NodeKind::ImportAll:
       execute_import(act, statement);
+      name_missing_import(act, statement);
       break;
     default:
       // Text that did not parse may have changed whatever it names.
@@ -159,18 +170,7 @@ bool recover(Activation& act, const Node& statement) {
     return false;
   }
   report_uncaught(in, raised, !is_strict(act));
-  // What the statement did not get to do is missing from everything that it mentions.
-  std::vector<const Node*> pending{&statement};
-  while (!pending.empty()) {
-    const Node* node = pending.back();
-    pending.pop_back();
-    if (node == nullptr) continue;
-    if (node->kind == NodeKind::Variable) {
-      const Value value = peek_variable(*act.frame, *node);
-      if (value.as<List>() != nullptr || value.as<Dict>() != nullptr) forget(in, value);
-    }
-    pending.insert(pending.end(), node->children.begin(), node->children.end());
-  }
+  skip_statement(in, *act.frame, statement);
   for (const Node* variable : bound_variables(statement))
     store_variable(act, *variable, Value::failed());
   return true;
@@ -234,9 +234,16 @@ Flow suspend_at(Activation& act, Flow flow, Cursor cursor) {
   return flow;
 }
 
+Flow execute_block(Activation& act, const Node& block,
+                   const std::function<Flow(const Node&)>& execute_one) {
+  return execute_each(act, block, execute_one);
+}
+
 Flow execute(Activation& act, const Node& statement) {
-  if (statement.kind == NodeKind::Block) return execute_block(act, statement);
+  if (statement.kind == NodeKind::Block)
+    return execute_each(act, statement, [&](const Node& each) { return execute(act, each); });
   act.node = &statement;
+  if (act.in.budget.is_spent() && !act.is_model) refresh_budget(act.in, act.place());
   return guarded(act, [&] {
     count_step(act.in);
     return dispatch(act, statement);
@@ -263,6 +270,7 @@ Value run_module(Interpreter& in, Module& module, const SourceFile& file) {
     last = Value();
     const Flow flow =
         statement->kind != NodeKind::Expression ? execute(act, *statement) : guarded(act, [&] {
+          if (in.budget.is_spent()) refresh_budget(in, {&file, statement});
           last = evaluate(act, (*statement)[0]);
           return Flow::Next;
         });

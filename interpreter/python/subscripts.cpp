@@ -37,6 +37,7 @@ class Sequence final : public Iterator {
   }
   Value item_at(Interpreter& in, Size index) const {
     if (tensor_of(source_) != nullptr) return tensor_item(in, source_, Value::integer(index));
+    if (!name_of_unknown(in, source_).empty()) return derived_unknown(in, source_, "");
     return source_.is_unknown() ? one_of(source_)
                                 : call(in, source_, Values{Value::integer(index)});
   }
@@ -127,6 +128,20 @@ Ref<Iterator> iterate_instance(Interpreter& in, const Value& object) {
   return make<MethodIterator>(get, true);
 }
 
+/// One list that covers the items of each thing that `iterable` may be.
+Ref<List> collect_any(Interpreter& in, const Value& iterable) {
+  const Value lists = for_each_alternative(
+      in, iterable, [&](const Value& each) { return Value(collect(in, each)); });
+  Ref<List> all;
+  for (const Alternative& each : alternatives_of(lists)) {
+    Ref<List> list = collect(in, each.value);
+    Joiner joiner(UINT64_MAX, each.condition);
+    if (all) list->join_state(*all, joiner);
+    all = std::move(list);
+  }
+  return all;
+}
+
 }  // namespace
 
 Ref<Iterator> make_sequence(Size length, Value get) {
@@ -134,6 +149,9 @@ Ref<Iterator> make_sequence(Size length, Value get) {
 }
 
 Value get_item(Interpreter& in, const Value& object, const Value& index) {
+  if (object.has_alternatives())
+    return for_each_alternative(in, object,
+                                [&](const Value& each) { return get_item(in, each, index); });
   if (object.is_unknown()) return unknown_item(in, object, index);
   if (tensor_of(object) != nullptr) return tensor_item(in, object, index);
   if (const auto* shape = object.as<OpenShape>()) return open_shape_item(in, *shape, index);
@@ -158,6 +176,12 @@ Value get_item(Interpreter& in, const Value& object, const Value& index) {
 }
 
 void set_item(Interpreter& in, const Value& object, const Value& index, const Value& value) {
+  if (object.has_alternatives()) {
+    for_each_alternative(in, object, [&](const Value& each) {
+      return set_item(in, each, index, value), Value::none();
+    });
+    return;
+  }
   if (tensor_of(object) != nullptr) return set_tensor_item(in, object, index, value);
   if (call_special(in, object, TSENSOR_NAME("__setitem__"), {index, value})) return;
   try {
@@ -168,9 +192,11 @@ void set_item(Interpreter& in, const Value& object, const Value& index, const Va
   }
   if (!is_partly_known(object)) refuse(in, object, "does not support item assignment");
   forget_receiver(in, object, TSENSOR_NAME("__setitem__"));
+  run_unknown_code(in, {value}, tensor_of(value) != nullptr ? Reach::Through : Reach::Aliased);
 }
 
 void delete_item(Interpreter& in, const Value& object, const Value& index) {
+  if (object.is_unknown()) return escape(in, object);
   if (call_special(in, object, TSENSOR_NAME("__delitem__"), {index})) return;
   try {
     if (!unwrapped(object).is_unknown() && builtins::delete_item(in, unwrapped(object), index))
@@ -182,6 +208,8 @@ void delete_item(Interpreter& in, const Value& object, const Value& index) {
 }
 
 Value length(Interpreter& in, const Value& value) {
+  if (value.has_alternatives())
+    return for_each_alternative(in, value, [&](const Value& each) { return length(in, each); });
   const auto measured = [](Size size) {
     Value result = Value::integer(size);
     result.set_measured(true);
@@ -206,6 +234,7 @@ Ref<Iterator> iterate(Interpreter& in, const Value& iterable) {
   if (auto* iterator = iterable.as<Iterator>()) return iterator;
   if (const Tensor* tensor = tensor_of(iterable))
     return make_sequence(tensor_length(in, *tensor), iterable);
+  if (iterable.has_alternatives()) return iterate(in, collect(in, iterable));
   if (iterable.is_unknown()) return make_sequence(Size::unknown(), iterable);
   if (const auto* open = iterable.as<OpenShape>()) {
     const Shape shape = open->shape.resolved();
@@ -226,6 +255,7 @@ Ref<Iterator> iterate(Interpreter& in, const Value& iterable) {
 Ref<List> collect(Interpreter& in, const Value& iterable) {
   if (const auto* tuple = iterable.as<Tuple>()) return make<List>(tuple->items);
   if (const auto* list = iterable.as<List>()) return make<List>(*list);
+  if (iterable.has_alternatives()) return collect_any(in, iterable);
   const Ref<Iterator> items = iterate(in, iterable);
   if (iterable.as<Iterator>() != nullptr) items->lose_if_branched();
   Ref<List> list = make<List>();
@@ -251,7 +281,7 @@ bool afford(Interpreter& in, std::int64_t steps) {
   if (!in.is_dynamic()) {
     if (steps > budget::kContainerSize) return false;
     in.budget.steps += steps / 16;
-    return !in.budget.is_spent();
+    return !is_overdrawn(in);
   }
   if (steps > limit::kContainerSize ||
       static_cast<std::size_t>(steps) > in.environment.memory_limit)

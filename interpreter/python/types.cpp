@@ -95,6 +95,15 @@ Truth any_of_types(Interpreter& in, const Value& subject, const Tuple& types,
   return found;
 }
 
+Truth is_each_instance(Interpreter& in, const Value& choice, const Value& type) {
+  std::optional<Truth> common;
+  for (const Alternative& each : alternatives_of(choice)) {
+    const Truth truth = is_instance(in, each.value, type);
+    common = common.value_or(truth) == truth ? truth : Truth::Unknown;
+  }
+  return common.value_or(Truth::Unknown);
+}
+
 }  // namespace
 
 Value type_of(Interpreter& in, const Value& value) {
@@ -115,6 +124,7 @@ std::string type_name(Interpreter& in, const Value& value) {
 
 Truth is_instance(Interpreter& in, const Value& value, const Value& type) {
   if (const auto* types = type.as<Tuple>()) return any_of_types(in, value, *types, is_instance);
+  if (value.has_alternatives()) return is_each_instance(in, value, type);
   if (type.is_none()) return value.is_unknown() ? Truth::Unknown : truth_of(value.is_none());
   const bool may_be_scalar = may_be_numpy_scalar(value);
   if (type.is(Value::Tag::DType))

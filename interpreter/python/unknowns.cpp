@@ -1,11 +1,11 @@
-// What can be done with an Unknown, and what an unknown call may do to everything else.
+#include "interpreter/python/unknowns.hpp"
+
 #include <algorithm>
 #include <unordered_set>
 
+#include "interpreter/modules/modules.hpp"
+#include "interpreter/paths/control.hpp"
 #include "interpreter/paths/sites.hpp"
-#include "interpreter/python/builtins/support.hpp"
-#include "interpreter/python/execution.hpp"
-#include "interpreter/syntax/targets.hpp"
 #include "interpreter/tensors/tensors.hpp"
 
 namespace tsensor {
@@ -13,19 +13,13 @@ namespace {
 
 constexpr std::string_view kShapeFacet = "shape";
 
-/// Calls that only look at their arguments, by a word in their last name.
-constexpr std::string_view kHarmlessWords[] = {
-    "print",   "log",    "info",   "debug",      "warn",      "error",   "save",
-    "dump",    "write",  "plot",   "imshow",     "show",      "scatter", "hist",
-    "summary", "format", "assert", "add_scalar", "add_graph", "watch",   "display"};
-
 /// Methods that only PyTorch's tensors have, and those that it shares with other arrays.
 constexpr std::string_view kTorchMethods[] = {
     "view",     "view_as",     "permute",   "unsqueeze", "contiguous", "size",
     "dim",      "expand",      "expand_as", "unbind",    "unflatten",  "new_zeros",
-    "new_ones", "masked_fill", "new_empty", "narrow",    "numel"};
-constexpr std::string_view kCommonTensorMethods[] = {"reshape", "transpose", "flatten",
-                                                     "squeeze", "chunk",     "repeat"};
+    "new_ones", "masked_fill", "new_empty", "narrow",    "numel",      "chunk"};
+constexpr std::string_view kCommonTensorMethods[] = {"reshape", "transpose", "flatten", "squeeze",
+                                                     "repeat"};
 
 template <std::size_t kCount>
 bool is_listed(const std::string_view (&names)[kCount], Name name) {
@@ -37,109 +31,60 @@ std::pair<std::int64_t, std::string> facet_key(const Value& unknown, std::string
   return {identity.payload() * 4 + static_cast<std::int64_t>(identity.kind()), std::move(question)};
 }
 
-bool is_harmless(const Node* callee) {
-  if (callee == nullptr) return false;
-  const std::string_view name = callee->name.text();
-  return std::any_of(
-      std::begin(kHarmlessWords), std::end(kHarmlessWords),
-      [name](std::string_view word) { return name.find(word) != std::string_view::npos; });
-}
+constexpr unsigned bit_of(Library library) { return 1U << static_cast<unsigned>(library); }
 
-bool is_container(const Value& value) {
-  return value.as<List>() != nullptr || value.as<Dict>() != nullptr;
-}
-
-const Effects& effects_of(Interpreter& in, const Code& code) {
-  const auto [entry, is_new] = in.effects.try_emplace(&code);
-  Effects& effects = entry->second;
-  if (!is_new) return effects;
-  const auto is_own = [](const Node* node) {
-    return node->kind != NodeKind::Variable ||
-           (node->binding.depth == 0 && node->binding.slot != Binding::kGlobal);
-  };
-  effects = {changed_objects(code), bound_variables(*code.body)};
-  std::erase_if(effects.changed, is_own);
-  std::erase_if(effects.bound, is_own);
-  return effects;
-}
-
-class Forgetter {
- public:
-  explicit Forgetter(Interpreter& in) : in_(in) {}
-
-  void forget(const Value& root) {
-    pending_.push_back(root);
-    while (!pending_.empty()) {
-      const Value value = std::move(pending_.back());
-      pending_.pop_back();
-      if (!value.is(Value::Tag::Object) || !seen_.insert(value.object()).second) continue;
-      kept_.push_back(value);
-      visit(value);
-    }
-  }
-
- private:
-  void visit(const Value& value) {
-    if (const Values* items = builtins::items_of(value))
-      pending_.insert(pending_.end(), items->begin(), items->end());
-    if (const auto* dict = value.as<Dict>())
-      for (const Dict::Entry& entry : dict->entries()) pending_.push_back(entry.value);
-    forget_container(value);
-    if (auto* instance = value.as<Instance>()) forget_attributes(*instance);
-    if (const Tensor* tensor = tensor_of(value);
-        tensor != nullptr && tensor->storage && dialect_of(tensor->library).is_mutable)
-      tensor->storage->forget();
-    if (auto* iterator = value.as<Iterator>()) iterator->lose();
-    if (const auto* function = value.as<Function>()) forget_effects(*function);
-    if (const auto* method = value.as<BoundMethod>()) forget_effects(*method);
-  }
-
-  void forget_attributes(Instance& instance) {
-    // An enum's members and the like never change.
-    if (instance.type->lookup(TSENSOR_NAME("__class_call__")) != nullptr) return;
-    instance.will_write();
-    instance.attributes.is_open = true;
-    pending_.push_back(instance.payload);
-    for (const Namespace::Entry& entry : instance.attributes.entries()) {
-      pending_.push_back(entry.value);
-      if (entry.value.is_bound()) instance.attributes.set(entry.name, Value::unknown());
-    }
-  }
-
-  /// Unknown code may call a function that it is given, any number of times.
-  void forget_effects(const Function& function) {
-    if (function.module().is_model) return;
-    const Effects& effects = effects_of(in_, function.code);
-    if (effects.changed.empty() && effects.bound.empty()) return;
-    const Ref<Frame> frame = make<Frame>(function.code, function.parent, function.parent->module);
-    for (const Node* holder : effects.changed) forget_container(peek_variable(*frame, *holder));
-    Activation act(in_, frame);
-    for (const Node* variable : effects.bound) store_variable(act, *variable, Value::unknown());
-  }
-
-  void forget_effects(const BoundMethod& method) {
-    if (is_container(method.self)) forget_container(method.self);
-    auto* self = method.self.as<Instance>();
-    if (const auto* function = method.function.as<Function>();
-        self != nullptr && function != nullptr && !function->module().is_model)
-      forget_changes(*self, function->code);
-  }
-
-  Interpreter& in_;
-  Values pending_;
-  /// Keeps the addresses in `seen_` from being used again.
-  Values kept_;
-  std::unordered_set<const Object*> seen_;
-};
-
-void find_changed_objects(const Node* node, std::vector<const Node*>& found) {
-  constexpr std::string_view kChanges[] = {"append", "extend",     "insert", "add",
-                                           "update", "setdefault", "pop",    "remove",
-                                           "clear",  "popitem",    "sort",   "reverse"};
+void find_imports_and_uses(const Node* node, std::vector<const Node*>& imports,
+                           std::unordered_set<Name>& used) {
   if (node == nullptr) return;
-  if (node->kind == NodeKind::Attribute && is_listed(kChanges, node->name))
-    found.push_back(node->children[0]);
-  for (const Node* child : node->children) find_changed_objects(child, found);
+  if (node->kind == NodeKind::Import || node->kind == NodeKind::ImportFrom ||
+      node->kind == NodeKind::ImportAll)
+    return imports.push_back(node);
+  if (node->kind == NodeKind::Variable) used.insert(node->name);
+  if (node->code != nullptr) find_imports_and_uses(node->code->body, imports, used);
+  for (const Node* child : node->children) find_imports_and_uses(child, imports, used);
+}
+
+/// The libraries other than PyTorch whose names `file` both imports and uses.
+unsigned rivals_in(Interpreter& in, const SourceFile& file) {
+  const auto [entry, is_new] = in.used_libraries.try_emplace(&file);
+  if (!is_new) return entry->second;
+  std::vector<const Node*> imports;
+  std::unordered_set<Name> used;
+  find_imports_and_uses(file.top().body, imports, used);
+  for (const Node* import : imports)
+    if (const auto library = library_of_module(import->text);
+        library && (import->children.empty() || used.contains((*import)[0].name)))
+      entry->second |= bit_of(*library);
+  return entry->second &= ~bit_of(Library::Torch);
+}
+
+bool imports_torch(const Activation& act) {
+  return (act.frame->module->imported_libraries & bit_of(Library::Torch)) != 0;
+}
+
+/// Whether an array of unknown origin is best taken for PyTorch's in the running code.
+bool suggests_torch(const Activation& act) {
+  if (!imports_torch(act)) return false;
+  const bool has_prelude =
+      act.in.options.is_script && act.frame->module.get() == act.in.loaded.main.get();
+  return act.frame->code.name == "forward" ||
+         (!has_prelude && rivals_in(act.in, *act.frame->code.file) == 0);
+}
+
+/// The exception classes among the arguments, as `raises(ValueError)` has; otherwise Unbound.
+Value expected_exceptions(Interpreter& in, const Arguments& arguments) {
+  const auto names_exception = [&](const Value& argument) {
+    const auto* tuple = argument.as<Tuple>();
+    const auto* type =
+        (tuple != nullptr && !tuple->items.empty() ? tuple->items[0] : argument).as<Class>();
+    return type != nullptr && type->derives_from(*exception_class(in, "BaseException")) &&
+           !type->derives_from(*exception_class(in, "Warning"));
+  };
+  for (const Value& argument : arguments.positional)
+    if (names_exception(argument)) return argument;
+  for (const auto& keyword : arguments.keywords)
+    if (names_exception(keyword.second)) return keyword.second;
+  return {};
 }
 
 /// The attributes of a layer's argument are its settings, which stay what they are.
@@ -147,8 +92,8 @@ Value setting_of(Interpreter& in, const Value& owner, Name name) {
   const Size identity = owner.size();
   const std::string* label =
       identity.kind() == Size::Kind::Symbol ? in.symbols.name_of(identity.payload()) : nullptr;
-  if (label == nullptr) return Value::unknown();
   const std::string path = fmt::format(".{}", name.text());
+  if (label == nullptr) return derived_unknown(in, owner, path);
   const Size setting = facet(in, owner, path, Size::unknown_integer);
   in.symbols.label(setting, *label + path);
   return Value::unknown_as(setting);
@@ -161,42 +106,26 @@ bool has_tensor(const Arguments& arguments) {
 
 }  // namespace
 
-std::vector<const Node*> changed_objects(const Code& code) {
-  std::vector<const Node*> targets;
-  collect_targets(*code.body, targets);
-  std::vector<const Node*> found;
-  for (const Node* target : targets)
-    if (target->kind == NodeKind::Subscript) found.push_back(target->children[0]);
-  find_changed_objects(code.body, found);
-  return found;
-}
-
-void forget_changes(Instance& self, const Code& method) {
-  const auto is_own = [](const Node& node) {
-    return node.kind == NodeKind::Attribute && node[0].kind == NodeKind::Variable &&
-           node[0].binding.slot == 0 && node[0].binding.depth == 0;
-  };
-  std::vector<const Node*> targets;
-  collect_targets(*method.body, targets);
-  for (const Node* target : targets)
-    if (is_own(*target)) self.set(target->name, Value::unknown());
-  for (const Node* holder : changed_objects(method))
-    if (const Value* value = is_own(*holder) ? self.attributes.find(holder->name) : nullptr)
-      forget_container(*value);
-}
-
 Size facet(Interpreter& in, const Value& unknown, std::string question, Size (*fresh)()) {
+  if (unknown.has_alternatives() && question == "is None") {
+    Size is_none = 0;
+    for (const auto& [condition, value] : alternatives_of(unknown))
+      if (value.is_none() || value.is_unknown(Value::Sort::Any))
+        is_none = is_none + condition * (value.is_none() ? 1 : facet(in, value, question));
+    return is_none;
+  }
   // Forgetting the answers only loses precision, and keeps a long run's memory flat.
   constexpr std::size_t kMaxFacets = 20'000;
-  if (in.facets.size() > kMaxFacets) in.facets.clear();
-  const auto [entry, is_new] = in.facets.try_emplace(facet_key(unknown, std::move(question)));
+  if (in.unknowns.facets.size() > kMaxFacets) in.unknowns.facets.clear();
+  const auto [entry, is_new] =
+      in.unknowns.facets.try_emplace(facet_key(unknown, std::move(question)));
   if (is_new) entry->second = fresh();
   return entry->second;
 }
 
 Value with_truth(Interpreter& in, Size condition) {
   Value unknown = Value::unknown();
-  in.facets[facet_key(unknown, "bool")] = condition;
+  in.unknowns.facets[facet_key(unknown, "bool")] = condition;
   return unknown;
 }
 
@@ -204,7 +133,7 @@ Value as_tensor(Interpreter& in, const Value& unknown, Library library) {
   Tensor tensor = Tensor::unknown(library);
   // Where lists are accepted too, the same Unknown may have grown since its last use.
   if (!dialect_of(library).converts_lists ||
-      in.facets.contains(facet_key(unknown, std::string(kShapeFacet))))
+      in.unknowns.facets.contains(facet_key(unknown, std::string(kShapeFacet))))
     tensor.shape =
         Shape(Sizes(), facet(in, unknown, std::string(kShapeFacet), Size::unknown)).resolved();
   return tensor_value(std::move(tensor));
@@ -212,6 +141,9 @@ Value as_tensor(Interpreter& in, const Value& unknown, Library library) {
 
 Value unknown_attribute(Interpreter& in, const Value& unknown, Name name) {
   if (unknown.is_failed()) return unknown;
+  if (unknown.has_alternatives())
+    return for_each_alternative(in, unknown,
+                                [&](const Value& each) { return get_attribute(in, each, name); });
   if (name != TSENSOR_NAME("shape") && name != TSENSOR_NAME("ndim"))
     return setting_of(in, unknown, name);
   const Value shape = shape_value(
@@ -219,55 +151,53 @@ Value unknown_attribute(Interpreter& in, const Value& unknown, Name name) {
   return name == TSENSOR_NAME("shape") ? shape : length(in, shape);
 }
 
+void store_unknown_attribute(Interpreter& in, const Value& unknown, Name name, const Value& value) {
+  if (!unknown.has_alternatives()) {
+    forget_receiver(in, unknown, name);
+    return store_through_unknown(in, name, value);
+  }
+  for_each_alternative(in, unknown, [&](const Value& each) {
+    value.is_bound() ? set_attribute(in, each, name, value) : delete_attribute(in, each, name);
+    return Value::none();
+  });
+}
+
 Value unknown_item(Interpreter& in, const Value& unknown, const Value& index) {
-  const auto known = in.facets.find(facet_key(unknown, std::string(kShapeFacet)));
-  const bool has_known_rank = known != in.facets.end() && known->second.known();
+  const auto known = in.unknowns.facets.find(facet_key(unknown, std::string(kShapeFacet)));
+  const bool has_known_rank = known != in.unknowns.facets.end() && known->second.known();
   // A data frame has a shape too, but is not indexed by several slices.
-  if (!has_known_rank || index.as<Tuple>() == nullptr ||
-      sole_library(*in.activation) != Library::Torch)
-    return Value::unknown(unknown.sort() == Value::Sort::Float ? Value::Sort::Any : unknown.sort());
+  if (!has_known_rank || index.as<Tuple>() == nullptr || !suggests_torch(*in.activation))
+    return unknown.is_unknown(Value::Sort::Any) || unknown.is_unknown(Value::Sort::Float)
+               ? derived_unknown(in, unknown, "")
+               : Value::unknown(unknown.sort());
   return tensor_item(in, as_tensor(in, unknown, Library::Torch), index);
 }
 
-std::optional<Library> sole_library(const Activation& act) {
-  const unsigned imported = act.frame->module->imported_libraries;
-  const auto bit = [](Library library) { return 1U << static_cast<unsigned>(library); };
-  if (imported == bit(Library::Torch)) return Library::Torch;
-  if ((imported & bit(Library::Torch)) != 0 && act.frame->code.name == "forward")
-    return Library::Torch;
-  return std::nullopt;
-}
-
 Value unknown_method(Activation& act, const Value& unknown, Name name) {
+  Interpreter& in = act.in;
   if (!unknown.is_unknown(Value::Sort::Any))
     return unknown.is_failed() ? unknown : Value::unknown();
-  const bool is_torch_only = sole_library(act) == Library::Torch;
-  const bool has_torch =
-      (act.frame->module->imported_libraries & (1U << static_cast<unsigned>(Library::Torch))) != 0;
-  const bool is_tensor_method = (has_torch && is_listed(kTorchMethods, name)) ||
-                                (is_torch_only && is_listed(kCommonTensorMethods, name));
-  const Value method =
-      is_tensor_method ? tensor_attribute(act.in, as_tensor(act.in, unknown, Library::Torch), name)
-                       : Value();
-  return method.is_bound() ? method : Value::unknown();
-}
-
-void forget_container(const Value& container) {
-  if (auto* list = container.as<List>()) list->forget();
-  if (auto* dict = container.as<Dict>();
-      dict != nullptr && dict->flavor() != Dict::Flavor::FrozenSet)
-    dict->reset(true);
+  // What `from unittest import TestCase` would have given, where `self` or its base is unknown.
+  if (name.text().starts_with("assertRaises"))
+    return model_member(in, "unittest", TSENSOR_NAME("_assert_raises"));
+  const bool is_common = is_listed(kCommonTensorMethods, name) && suggests_torch(act);
+  if (is_common && act.guessed_tensor == nullptr) act.guessed_tensor = act.node;
+  if (is_common || (imports_torch(act) && is_listed(kTorchMethods, name)))
+    if (Value method = tensor_attribute(in, as_tensor(in, unknown, Library::Torch), name);
+        method.is_bound())
+      return method;
+  return derived_unknown(in, unknown, fmt::format(".{}", name.text()));
 }
 
 void forget_receiver(Interpreter& in, const Value& receiver, Name method) {
   const bool may_reshape = (method.text().ends_with('_') && !method.text().starts_with('_')) ||
                            method == "resize" || method == "shape";
   if (receiver.is_unknown()) {
-    if (may_reshape) in.facets.erase(facet_key(receiver, std::string(kShapeFacet)));
-    in.facets.erase(facet_key(receiver, "bool"));
+    if (may_reshape) in.unknowns.facets.erase(facet_key(receiver, std::string(kShapeFacet)));
+    in.unknowns.facets.erase(facet_key(receiver, "bool"));
     // '/' follows '.', so these are the settings.
-    in.facets.erase(in.facets.lower_bound(facet_key(receiver, ".")),
-                    in.facets.lower_bound(facet_key(receiver, "/")));
+    in.unknowns.facets.erase(in.unknowns.facets.lower_bound(facet_key(receiver, ".")),
+                             in.unknowns.facets.lower_bound(facet_key(receiver, "/")));
   } else if (auto* tensor = receiver.as<TensorObject>()) {
     forget(in, receiver);
     if (!may_reshape) return;
@@ -277,27 +207,39 @@ void forget_receiver(Interpreter& in, const Value& receiver, Name method) {
     // An attribute that holds an Unknown is no method of the object.
     const bool is_missing =
         instance->attributes.find(method) == nullptr && instance->type->lookup(method) == nullptr;
-    if (is_missing && instance->type->is_model) forget(in, receiver);
-    if (is_missing) forget_container(instance->payload);
+    if (!is_missing) return;
+    forget_container(instance->payload);
+    instance->type->is_model ? forget(in, receiver)
+                             : run_unknown_code(in, {receiver}, Reach::Through);
+  } else if (const auto* proxy = receiver.as<Super>()) {
+    run_unknown_code(in, {proxy->self}, Reach::Through);
   } else {
     forget_container(receiver);
   }
 }
 
-void forget(Interpreter& in, const Value& value) {
-  if (value.is(Value::Tag::Object)) Forgetter(in).forget(value);
-}
-
 Value call_unknown(Interpreter& in, const Value& function, const Arguments& arguments,
-                   const Node* callee) {
+                   Reach reach) {
   mark_undecided(in);
-  if (is_harmless(callee)) return Value::unknown();
-  Forgetter forgetter(in);
-  forgetter.forget(function);
-  for (const Value& argument : arguments.positional) forgetter.forget(argument);
-  for (const auto& keyword : arguments.keywords) forgetter.forget(keyword.second);
-  if (in.site != nullptr && has_tensor(arguments)) in.site->is_operation = true;
-  return function.is_failed() ? function : Value::unknown();
+  Values given = arguments.positional;
+  for (const auto& keyword : arguments.keywords) given.push_back(keyword.second);
+  const bool only_reads = is_harmless(in, function);
+  if (only_reads) {
+    std::erase_if(given, [](const Value& value) {
+      return value.as<Function>() == nullptr && value.as<BoundMethod>() == nullptr;
+    });
+  } else {
+    if (in.site != nullptr && has_tensor(arguments)) in.site->is_operation = true;
+  }
+  if (!only_reads || !given.empty()) run_unknown_code(in, given, reach);
+  if (function.as<Function>() != nullptr) escape(in, function);
+  if (function.is_failed()) return function;
+  Value result = derived_unknown(in, function, "()");
+  if (Value expected = expected_exceptions(in, arguments); expected.is_bound()) {
+    in.unknowns.expected.emplace(result.size().payload(), std::move(expected));
+    note_expected_failure(in);
+  }
+  return result;
 }
 
 }  // namespace tsensor

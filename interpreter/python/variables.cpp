@@ -5,6 +5,7 @@
 #include "interpreter/paths/observation.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/builtins/builtin_types.hpp"
+#include "interpreter/python/builtins/support.hpp"
 #include "interpreter/python/execution.hpp"
 #include "interpreter/python/object_model.hpp"
 #include "interpreter/syntax/targets.hpp"
@@ -125,11 +126,13 @@ Values unpack(Interpreter& in, const Value& source, std::size_t count, std::size
                        : fmt::format("{} value{}", items.size(), items.size() == 1 ? "" : "s"),
                    fixed, has_star, has_tensors);
   }
-  if (list->is_open()) {
+  if (!name_of_unknown(in, source).empty() && !has_star) {
+    while (items.size() < count) items.push_back(derived_unknown(in, source, ""));
+  } else if (list->is_open()) {
     const Value any = has_star ? list->any_element() : list->rest;
     items.resize(std::min(items.size(), std::min(star, count)));
     while (items.size() < count) items.push_back(one_of(any));
-    if (has_star) items[star] = collect(in, Value::unknown());
+    if (has_star) items[star] = builtins::open_list(any);
   } else if (has_star) {
     const auto first = items.begin() + static_cast<std::ptrdiff_t>(star);
     const auto last = items.end() - static_cast<std::ptrdiff_t>(fixed - star);
@@ -150,7 +153,14 @@ void assign_each(Activation& act, const Node& targets, const Operand& source,
   const Value outcome =
       at_site(act, statement, {&source, source.node != nullptr ? 1U : 0U}, Value(), [&] {
         if (source.value.is_failed()) return source.value;
-        values = unpack(act.in, source.value, nodes.size(), star);
+        if (!source.value.has_alternatives()) {
+          values = unpack(act.in, source.value, nodes.size(), star);
+          return Value::none();
+        }
+        const Value joined = for_each_alternative(act.in, source.value, [&](const Value& each) {
+          return Value::tuple(unpack(act.in, each, nodes.size(), star));
+        });
+        values = unpack(act.in, joined, nodes.size(), nodes.size());
         return Value::none();
       });
   for (std::size_t i = 0; i < nodes.size(); ++i)
@@ -252,7 +262,12 @@ void execute_augmented(Activation& act, const Node& statement) {
   }
   sides[1].value = evaluate(act, statement[1]);
   const Operand result{&statement[1], at_site(act, statement, sides, Value(), [&] {
-                         return binary_in_place(in, statement.op, sides[0].value, sides[1].value);
+                         return for_each_alternative(in, sides[0].value, [&](const Value& each) {
+                           // A list that was lost may be what grows here.
+                           if (each.is_unknown() && sides[1].value.as<List>() != nullptr)
+                             escape(in, each);
+                           return binary_in_place(in, statement.op, each, sides[1].value);
+                         });
                        })};
   if (target.kind == NodeKind::Subscript)
     return store_item(act, statement, parts[0], parts[1], result);

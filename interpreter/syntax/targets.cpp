@@ -41,7 +41,40 @@ std::span<const Node* const> target_children(const Node& node) {
   }
 }
 
+const Node* source_of(const Node& node) {
+  switch (node.kind) {
+    case NodeKind::Assign:
+    case NodeKind::With:
+      return node.children[0];
+    case NodeKind::AugAssign:
+    case NodeKind::For:
+    case NodeKind::Walrus:
+      return node.children[1];
+    case NodeKind::AnnAssign:
+      return node.children[2];
+    default:
+      return nullptr;
+  }
+}
+
+void add_assignments(const Node& node, std::vector<Assignment>& assignments) {
+  if (const Node* source = source_of(node)) {
+    std::vector<const Node*> targets;
+    for (const Node* target : target_children(node)) add_target(target, targets);
+    for (const Node* target : targets)
+      if (target->kind == NodeKind::Variable) assignments.push_back({target, source, &node});
+  }
+  for (const Node* child : node.children)
+    if (child != nullptr) add_assignments(*child, assignments);
+}
+
 }  // namespace
+
+std::vector<Assignment> assignments_in(const Node& statement) {
+  std::vector<Assignment> assignments;
+  add_assignments(statement, assignments);
+  return assignments;
+}
 
 void collect_targets(const Node& statement, std::vector<const Node*>& targets) {
   for (const Node* target : target_children(statement)) add_target(target, targets);

@@ -11,4 +11,13 @@ std::vector<const Node*> bound_variables(const Node& statement);
 /// The targets that a statement assigns to, with tuples taken apart.
 void collect_targets(const Node& statement, std::vector<const Node*>& targets);
 
+/// A variable that is given all or part of what `source` evaluates to.
+struct Assignment {
+  const Node* variable = nullptr;
+  const Node* source = nullptr;
+  const Node* statement = nullptr;
+};
+/// Those of a statement, not counting nested scopes.
+std::vector<Assignment> assignments_in(const Node& statement);
+
 }  // namespace tsensor

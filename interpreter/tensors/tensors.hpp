@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "interpreter/interpreter.hpp"
+#include "interpreter/python/unknowns.hpp"
 #include "runtime/op.hpp"
 
 /// Where Python meets the runtime.
@@ -46,33 +47,6 @@ void set_tensor_item(Interpreter& in, const Value& tensor, const Value& index, c
 Size tensor_length(Interpreter& in, const Tensor& tensor);
 /// Fails unless the tensor may have exactly one element.
 Value tensor_scalar(Interpreter& in, const Tensor& tensor, bool for_truth);
-
-// unknowns.cpp
-
-/// The answer to `question` about an Unknown: a symbol that is made once, by `fresh`.
-Size facet(Interpreter& in, const Value& unknown, std::string question,
-           Size (*fresh)() = Size::unknown_flag);
-/// A new Unknown whose truth is `condition`, as a comparison with an Unknown gives.
-Value with_truth(Interpreter& in, Size condition);
-/// An Unknown taken for a tensor. Its shape is the same each time, so what is learned of it stays.
-Value as_tensor(Interpreter& in, const Value& unknown, Library library);
-Value unknown_attribute(Interpreter& in, const Value& unknown, Name name);
-Value unknown_item(Interpreter& in, const Value& unknown, const Value& index);
-/// What `unknown.name(...)` calls: a tensor's method, if the name and the file leave no doubt.
-Value unknown_method(Activation& act, const Value& unknown, Name name);
-/// The library that every array in the running code has to come from, where its imports show it.
-std::optional<Library> sole_library(const Activation& act);
-/// The expressions whose lists and dicts `code` may change.
-std::vector<const Node*> changed_objects(const Code& code);
-/// Gives up what running `method` on `self` may change.
-void forget_changes(Instance& self, const Code& method);
-/// Opens a list or a dict, and leaves the objects in it as they are.
-void forget_container(const Value& container);
-/// Gives up what a method that is not modelled may have changed in its receiver.
-void forget_receiver(Interpreter& in, const Value& receiver, Name method);
-/// `callee` is the expression that was called, where there is one.
-Value call_unknown(Interpreter& in, const Value& function, const Arguments& arguments,
-                   const Node* callee = nullptr);
 
 // open_shapes.cpp
 

@@ -11,7 +11,7 @@ Value Value::tuple(Values items) { return make<Tuple>(std::move(items)); }
 Value Value::list(Values items) { return make<List>(std::move(items)); }
 
 void List::append(Value value) {
-  if (is_open()) return append_any(value);
+  if (is_open() || stands_for_many()) return append_any(value);
   will_write();
   items.push_back(std::move(value));
 }
@@ -23,17 +23,16 @@ void List::append_any(const Value& element) {
 
 void List::forget() {
   will_write();
+  for (const Value& item : items) lose(item);
+  lose(rest);
   items.clear();
   rest = Value::unknown();
 }
 
 Value List::any_element() const {
-  Value any = rest;
-  for (const Value& item : items) {
-    if (any.is_unknown(Value::Sort::Any)) break;
-    any = join(any, item);
-  }
-  return one_of(any);
+  Values candidates = items;
+  if (is_open()) candidates.push_back(rest);
+  return candidates.empty() ? Value() : one_of(join_all(candidates));
 }
 
 Ref<Object> List::snapshot() const { return make<List>(*this); }
@@ -48,11 +47,13 @@ void List::join_state(const Object& other, Joiner& joiner) {
   const auto& theirs = static_cast<const List&>(other);
   const std::size_t common = std::min(items.size(), theirs.items.size());
   for (std::size_t i = 0; i < common; ++i) items[i] = joiner.join(items[i], theirs.items[i]);
-  for (std::size_t i = common; i < items.size(); ++i) rest = join(rest, items[i]);
-  for (std::size_t i = common; i < theirs.items.size(); ++i) rest = join(rest, theirs.items[i]);
+  const Values& longer = items.size() > common ? items : theirs.items;
+  Values extra(longer.begin() + static_cast<std::ptrdiff_t>(common), longer.end());
+  if (is_open() && !extra.empty()) extra.push_back(rest);
+  if (!extra.empty()) rest = join_all(extra);
   items.resize(common);
   joiner.widened = joiner.widened || theirs.items.size() > common;
-  rest = joiner.join(rest, theirs.rest);
+  rest = joiner.join_elements(rest, theirs.rest);
 }
 
 Ref<Object> Dict::snapshot() const { return make<Dict>(*this); }
@@ -78,7 +79,7 @@ void Dict::join_state(const Object& other, Joiner& joiner) {
   const bool same_keys = shared == entries_.size() && shared == theirs.entries_.size();
   for (const Entry& entry : theirs.entries_)
     if (!same_keys && find(entry.key) == nullptr)
-      set(entry.key, was_open ? Value::unknown() : entry.value);
+      set(entry.key, was_open ? join(Value::unknown(), entry.value) : entry.value);
   open_ = was_open || theirs.open_ || !same_keys;
   joiner.widened = joiner.widened || open_ != theirs.open_;
 }

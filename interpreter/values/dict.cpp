@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "interpreter/values/alternatives.hpp"
 #include "interpreter/values/containers.hpp"
 #include "interpreter/values/native.hpp"
 #include "interpreter/values/tensor_object.hpp"
@@ -170,13 +171,16 @@ void Dict::set(const Value& key, Value value) {
   will_write();
   if (!is_definite(key)) {
     open_ = true;
+    lose(value);
     for (Entry& entry : entries_) entry.value = join(entry.value, value);
     return;
   }
   if (const std::size_t position = position_of(key); position != kMissing) {
-    entries_[position].value = std::move(value);
+    Value& held = entries_[position].value;
+    held = stands_for_many() ? join(value, Value(held)) : std::move(value);
     return;
   }
+  open_ = open_ || stands_for_many();
   entries_.push_back({pinned(key), std::move(value)});
   if (entries_.size() * 2 > index_.size()) return rebuild_index();
   slot_holding(index_, entries_.back().key, 0) = entries_.size();
@@ -206,6 +210,7 @@ void Dict::open() {
 void Dict::reset(bool open) {
   will_write();
   open_ = open;
+  for (std::size_t i = 0; open && i < entries_.size(); ++i) lose(entries_[i].value);
   entries_.clear();
   index_.clear();
 }

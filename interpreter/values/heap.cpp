@@ -46,6 +46,7 @@ void Object::destroy() const {
 
 void Object::will_write() {
   Heap& heap = *current_heap;
+  if (std::exchange(is_watched_, false)) heap.rewritten.emplace_back(this);
   if (saved_ >= heap.latest_save_) return;
   for (World* world : heap.worlds_)
     if (world->saved_at_ > saved_ && world->listed_.insert(this).second)
@@ -53,7 +54,7 @@ void Object::will_write() {
   saved_ = heap.clock_;
 }
 
-bool Object::predates_branch() const { return created_ < current_heap->latest_save_; }
+bool Object::predates_branch() const { return created_ < current_heap->latest_branch_; }
 
 Ref<Object> Object::snapshot() const { return {}; }
 void Object::swap_state(Object& /*other*/) {}
@@ -63,6 +64,9 @@ Heap::Heap(Environment& environment)
     : environment_(environment), outer_(std::exchange(current_heap, this)) {}
 
 Heap::~Heap() {
+  alternatives.clear();
+  lost.clear();
+  rewritten.clear();
   // What is left are cycles.
   std::vector<Object*> objects;
   for (Object* object = newest_; object != nullptr; object = object->older_)
@@ -74,9 +78,14 @@ Heap::~Heap() {
 Heap& Heap::current() { return *current_heap; }
 
 void Heap::worlds_changed() {
-  latest_save_ = 0;
-  for (const World* world : worlds_) latest_save_ = std::max(latest_save_, world->saved_at_);
-  environment_.writes_data = worlds_.empty();
+  latest_save_ = latest_branch_ = other_paths_ = 0;
+  for (const World* world : worlds_) {
+    latest_save_ = std::max(latest_save_, world->saved_at_);
+    if (world->use_ == World::Use::Record) continue;
+    latest_branch_ = std::max(latest_branch_, world->saved_at_);
+    ++other_paths_;
+  }
+  environment_.writes_data = other_paths_ == 0;
 }
 
 Heap::OutsideBranches::OutsideBranches(Heap& heap)
@@ -95,8 +104,9 @@ Heap::OutsideBranches::~OutsideBranches() {
   Symbols::current().assumptions = std::move(assumptions_);
 }
 
-World::World()
+World::World(Use use)
     : heap_(*current_heap),
+      use_(use),
       start_(heap_.tick()),
       assumptions_(Symbols::current().assumptions),
       settings_(heap_.environment_.settings) {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
+#include "interpreter/values/alternatives.hpp"
 #include "interpreter/values/value.hpp"
 #include "runtime/call.hpp"
 #include "runtime/symbolic/symbols.hpp"
@@ -23,8 +25,8 @@ class Heap {
   static Heap& current();
 
   /// Whether any path but the current one is being kept.
-  bool has_other_paths() const { return !worlds_.empty(); }
-  std::size_t other_paths() const { return worlds_.size(); }
+  bool has_other_paths() const { return other_paths_ > 0; }
+  std::size_t other_paths() const { return other_paths_; }
   /// Objects made from now on are `made_since` the result.
   std::uint64_t tick() { return ++clock_; }
   static bool made_since(const Object& object, std::uint64_t time) {
@@ -56,6 +58,13 @@ class Heap {
     Assumptions assumptions_;
   };
 
+  /// By the symbol of the Unknown that has them.
+  std::unordered_map<std::int64_t, Alternatives> alternatives;
+  /// What has been passed to `lose`, and the watched objects that were written. The next unknown
+  /// call empties both.
+  Values lost;
+  Values rewritten;
+
  private:
   friend class Object;
   friend class World;
@@ -70,6 +79,9 @@ class Heap {
   std::uint64_t clock_ = 0;
   /// When the latest of `worlds_` was saved.
   std::uint64_t latest_save_ = 0;
+  /// The same, and the count, for those that are paths.
+  std::uint64_t latest_branch_ = 0;
+  std::size_t other_paths_ = 0;
   std::vector<World*> worlds_;
   /// Frees are queued past a depth, so that a long chain of objects cannot overflow the stack.
   std::vector<const Object*> dying_;
@@ -80,8 +92,12 @@ class Heap {
 /// object leaves its old state here. A branch thus costs what its arms write.
 class World {
  public:
+  /// A record is a state that may never be needed. Unlike a path, it does not keep the current one
+  /// from writing tensors' data or advancing iterators.
+  enum class Use : std::uint8_t { Path, Record };
+
   /// Saves the current state.
-  World();
+  explicit World(Use use = Use::Path);
   World(const World&) = delete;
   World& operator=(const World&) = delete;
   ~World();
@@ -105,6 +121,7 @@ class World {
   void leave();
 
   Heap& heap_;
+  Use use_;
   std::uint64_t start_;
   std::uint64_t saved_at_ = 0;
   std::vector<Difference> differences_;

@@ -3,13 +3,17 @@
 #include <algorithm>
 
 #include "interpreter/values/containers.hpp"
+#include "interpreter/values/functions.hpp"
 #include "interpreter/values/heap.hpp"
+#include "interpreter/values/native.hpp"
 #include "interpreter/values/tensor_object.hpp"
 
 namespace tsensor {
 namespace {
 
 constexpr int kMaxJoinDepth = 8;
+/// Conditions are multiplied at each join, so only this many alternatives keep theirs.
+constexpr std::size_t kMostRelatedAlternatives = 4;
 
 Value::Sort sort_of(const Value& value) {
   if (value.is_unknown()) return value.sort();
@@ -23,26 +27,31 @@ Size anonymous_like(Size size) {
   return range_of(size).low >= 0 ? Size::unknown() : Size::unknown_integer();
 }
 
+bool are_identical(const Values& left, const Values& right) {
+  return std::ranges::equal(left, right, &Value::identical);
+}
+
+/// Whether two objects of one kind are copies that behave alike, as two reads of a method are.
+bool are_same_callable(const Value& mine, const Value& theirs) {
+  if (const auto* method = mine.as<BoundMethod>())
+    return method->self.identical(theirs.as<BoundMethod>()->self) &&
+           method->function.identical(theirs.as<BoundMethod>()->function);
+  const Function& first = *mine.as<Function>();
+  const Function& second = *theirs.as<Function>();
+  return &first.code == &second.code && first.parent.get() == second.parent.get() &&
+         first.works_in_place == second.works_in_place &&
+         are_identical(first.defaults, second.defaults) && first.attributes.entries().empty() &&
+         second.attributes.entries().empty();
+}
+
+bool is_optional_value(const Value& none, const Value& value) {
+  return none.is_none() && !value.is_unknown();
+}
+
 }  // namespace
 
-Joiner::~Joiner() {
-  for (const Value& value : lost_) {
-    if (auto* list = value.as<List>()) list->forget();
-    if (auto* dict = value.as<Dict>()) dict->reset(true);
-  }
-}
-
-bool Joiner::is_private(const Value& value) const {
-  return !value.object()->is_shared() || Heap::made_since(*value.object(), parted_at_);
-}
-
-void Joiner::lose(const Value& value) {
-  const bool is_container = value.as<List>() != nullptr || value.as<Dict>() != nullptr;
-  if (is_container && !is_private(value)) lost_.push_back(value);
-}
-
 bool Joiner::covers(Size theirs, Size mine) const {
-  return theirs.identical(mine) || (Symbols::is_fresh_since(theirs, widened_since) &&
+  return theirs.identical(mine) || (Symbols::is_fresh_since(theirs, since.serial) &&
                                     range_of(theirs).low <= range_of(mine).low);
 }
 
@@ -63,6 +72,11 @@ void Joiner::compare(const Tensor& joined, const Tensor& theirs) {
   widened = widened || !is_same;
 }
 
+Size Joiner::is_mine() {
+  if (!is_mine_) is_mine_ = Size::unknown_flag();
+  return *is_mine_;
+}
+
 Value Joiner::join(const Value& mine, const Value& theirs) {
   if (mine.identical(theirs) || !mine.is_bound()) return theirs;
   // A name that only one path binds can only be read on that path.
@@ -70,42 +84,98 @@ Value Joiner::join(const Value& mine, const Value& theirs) {
     widened = true;
     return mine;
   }
+  if (gives_up || depth_ >= kMaxJoinDepth || mine.is_failed() || theirs.is_failed())
+    return give_up(mine, theirs);
   ++depth_;
-  Value joined = gives_up || depth_ > kMaxJoinDepth ? Value() : join_different(mine, theirs);
+  Value joined = unite(mine, theirs);
+  if (!joined.is_bound()) joined = offer_both(mine, theirs);
   --depth_;
-  if (joined.is_bound()) return joined;
+  return joined;
+}
 
+Value Joiner::join_elements(const Value& mine, const Value& theirs) {
+  const bool outer = std::exchange(is_within_many_, true);
+  Value joined = join(mine, theirs);
+  is_within_many_ = outer;
+  return joined;
+}
+
+Value Joiner::give_up(const Value& mine, const Value& theirs) {
   lose(mine);
   lose(theirs);
   Value::Sort sort = sort_of(mine) == sort_of(theirs) ? sort_of(mine) : Value::Sort::Any;
   if (mine.is_failed() || theirs.is_failed()) sort = Value::Sort::Failed;
-  widened = widened || !theirs.is_unknown(sort);
+  widened = widened || !theirs.is_unknown(sort) || theirs.has_alternatives();
   return Value::unknown(sort);
 }
 
-/// Unbound where the two have nothing in common.
-Value Joiner::join_different(const Value& mine, const Value& theirs) {
-  if (mine.tag() != theirs.tag()) return {};
-  switch (mine.tag()) {
-    case Value::Tag::Int: {
-      Value joined = Value::integer(join_size(mine.size(), theirs.size()));
-      joined.set_measured(mine.is_measured() && theirs.is_measured());
-      return joined;
+Value Joiner::offer_both(const Value& mine, const Value& theirs) {
+  Alternatives offered = alternatives_of(theirs);
+  const Alternatives added = alternatives_of(mine);
+  const bool stays_related = !is_widening() && !is_within_many_ &&
+                             offered.size() + added.size() <= kMostRelatedAlternatives;
+  const Size here = stays_related ? is_mine() : 0;
+  for (Alternative& each : offered) each.condition = each.condition * (Size(1) - here);
+  const auto known = std::ssize(offered);
+  for (const Alternative& each : added) {
+    const auto is_same = [&](const Alternative& other) {
+      return other.value.identical(each.value);
+    };
+    const auto takes_in = [&](Alternative& other) {
+      Value united = unite(each.value, other.value);
+      return united.is_bound() && (other.value = std::move(united), true);
+    };
+    const auto old = std::span(offered).first(known);
+    auto home = std::ranges::find_if(old, is_same);
+    if (home == old.end()) home = std::ranges::find_if(old, takes_in);
+    if (home != old.end()) {
+      home->condition = home->condition + each.condition * here;
+      continue;
     }
-    case Value::Tag::Bool:
-      widened = widened || !Symbols::is_fresh_since(theirs.size(), widened_since);
-      return Value::boolean(Truth::Unknown);
-    case Value::Tag::DType:
-      return mine.dtype() == theirs.dtype() ? mine : Value();
-    case Value::Tag::Object:
-      return mine.object()->kind() == theirs.object()->kind() ? join_objects(mine, theirs)
-                                                              : Value();
-    default:
-      return {};
+    // An object that another has taken in is that other one from now on.
+    const auto merged =
+        each.value.is(Value::Tag::Object) ? unions_.find(each.value.object()) : unions_.end();
+    offered.push_back(
+        {each.condition * here, merged != unions_.end() ? merged->second.whole : each.value});
+    widened = true;
   }
+  if (offered.size() == 1) return offered[0].value;
+  const bool is_worth_keeping =
+      std::ranges::any_of(offered, is_reference, &Alternative::value) ||
+      (offered.size() == 2 && (is_optional_value(offered[0].value, offered[1].value) ||
+                               is_optional_value(offered[1].value, offered[0].value)));
+  if (!is_worth_keeping) return give_up(mine, theirs);
+  if (!stays_related) free_conditions(offered);
+  widened = widened || !Symbols::is_fresh_since(theirs.size(), since.serial);
+  return choice_of(std::move(offered));
 }
 
-Value Joiner::join_objects(const Value& mine, const Value& theirs) {
+Value Joiner::unite(const Value& mine, const Value& theirs) {
+  if (mine.has_alternatives() || theirs.has_alternatives()) return {};
+  const bool are_objects = mine.is(Value::Tag::Object) && theirs.is(Value::Tag::Object);
+  if (are_objects && mine.object()->kind() == theirs.object()->kind())
+    if (Value united = unite_objects(mine, theirs); united.is_bound()) return united;
+  if (mine.is(Value::Tag::Int) && theirs.is(Value::Tag::Int)) {
+    Value joined = Value::integer(join_size(mine.size(), theirs.size()));
+    joined.set_measured(mine.is_measured() && theirs.is_measured());
+    return joined;
+  }
+  if (mine.is(Value::Tag::Bool) && theirs.is(Value::Tag::Bool)) {
+    widened = widened || !Symbols::is_fresh_since(theirs.size(), since.serial);
+    const bool is_flag = mine.size().is_number() && theirs.size().is_number() && !is_widening() &&
+                         !is_within_many_ && !mine.identical(theirs);
+    if (!is_flag) return Value::boolean(Truth::Unknown);
+    return Value::condition(mine.size().is(1) ? is_mine() : Size(1) - is_mine());
+  }
+  if (mine.is(Value::Tag::DType) && theirs.is(Value::Tag::DType) && mine.dtype() == theirs.dtype())
+    return mine;
+  if (is_reference(mine) || is_reference(theirs) || is_optional_value(mine, theirs) ||
+      is_optional_value(theirs, mine))
+    return {};
+  return give_up(mine, theirs);
+}
+
+Value Joiner::unite_objects(const Value& mine, const Value& theirs) {
   switch (mine.object()->kind()) {
     case ObjectKind::Str:
       return mine.as<Str>()->text == theirs.as<Str>()->text ? mine : Value();
@@ -115,55 +185,133 @@ Value Joiner::join_objects(const Value& mine, const Value& theirs) {
       if (first.items.size() != second.items.size()) return {};
       Values items;
       items.reserve(first.items.size());
+      // The copies keep an item of a shared tuple from passing for one that nothing else holds.
+      const Values held = mine.object()->is_shared() ? first.items : Values();
+      const Values also_held = theirs.object()->is_shared() ? second.items : Values();
       for (std::size_t i = 0; i < first.items.size(); ++i)
         items.push_back(join(first.items[i], second.items[i]));
       const Ref<Tuple> joined = make<Tuple>(std::move(items));
       if (first.shape_of == second.shape_of) joined->shape_of = first.shape_of;
       return joined;
     }
-    case ObjectKind::Tensor:
+    case ObjectKind::Tensor: {
       if (tensor_of(mine)->library != tensor_of(theirs)->library) return {};
-      return merge(mine, theirs);
+      if (is_reference(mine) && is_reference(theirs)) return unite_mutable(mine, theirs);
+      // The runtime keeps track of the data that a copy shares.
+      Value copy = mine.object()->snapshot();
+      copy.object()->join_state(*theirs.object(), *this);
+      return copy;
+    }
+    case ObjectKind::Function:
+    case ObjectKind::BoundMethod:
+      return are_same_callable(mine, theirs) ? theirs : Value();
     case ObjectKind::Dict:
       if (mine.as<Dict>()->flavor() != theirs.as<Dict>()->flavor()) return {};
-      [[fallthrough]];
+      return unite_mutable(mine, theirs);
+    case ObjectKind::Instance:
+      if (mine.as<Instance>()->type.get() != theirs.as<Instance>()->type.get()) return {};
+      return unite_mutable(mine, theirs);
     case ObjectKind::List:
-      lose(mine);
-      lose(theirs);
-      return merge(mine, theirs);
-    case ObjectKind::Instance: {
-      const bool is_same_class =
-          mine.as<Instance>()->type.get() == theirs.as<Instance>()->type.get();
-      if (!is_same_class || !is_private(mine) || !is_private(theirs)) return {};
-      Value merged = merge(mine, theirs);
-      Value& payload = merged.as<Instance>()->payload;
-      payload = join(payload, theirs.as<Instance>()->payload);
-      return merged;
-    }
+      return unite_mutable(mine, theirs);
     default:
       return {};
   }
 }
 
-/// A new object that stands for either of two.
-Value Joiner::merge(const Value& mine, const Value& theirs) {
-  const auto [entry, is_new] = merged_.try_emplace({mine.object(), theirs.object()});
-  if (is_new) {
-    entry->second = mine.object()->snapshot();
-    // The map is keyed by address, so both have to outlive it.
-    kept_.insert(kept_.end(), {mine, theirs});
-    entry->second.object()->join_state(*theirs.object(), *this);
+Value Joiner::unite_mutable(const Value& mine, const Value& theirs) {
+  const Object& first = *mine.object();
+  const Object& second = *theirs.object();
+  const auto my_union = unions_.find(&first);
+  const auto their_union = unions_.find(&second);
+  if (my_union != unions_.end()) {
+    const Value& whole = my_union->second.whole;
+    return their_union != unions_.end() && their_union->second.whole.identical(whole) ? whole
+                                                                                      : Value();
   }
-  return entry->second;
+  if (!Heap::made_since(first, parted_at_)) return {};
+  const bool is_free = their_union == unions_.end();
+  // Mine exists on this path alone, and nothing else leads to theirs.
+  if (is_free && !second.is_shared()) return absorb(mine, mine, theirs, is_within_many_);
+  if (is_free && !first.is_shared() && Heap::made_since(second, parted_at_))
+    return absorb(theirs, mine, theirs, is_within_many_);
+  const bool survives = is_free || their_union->second.whole.identical(theirs);
+  return survives && Heap::made_since(second, since.time) ? absorb(theirs, mine, theirs, true)
+                                                          : Value();
+}
+
+/// Makes `survivor`, which is one of the two, stand for both.
+Value Joiner::absorb(const Value& survivor, const Value& mine, const Value& theirs, bool is_many) {
+  Value whole = survivor;
+  unions_[mine.object()] = {mine, whole};
+  unions_[theirs.object()] = {theirs, whole};
+  is_many = is_many || mine.object()->stands_for_many() || theirs.object()->stands_for_many();
+  const bool outer = std::exchange(is_within_many_, is_many);
+  if (auto* instance = whole.as<Instance>())
+    instance->payload = join(mine.as<Instance>()->payload, theirs.as<Instance>()->payload);
+  mine.object()->will_write();
+  mine.object()->join_state(*theirs.object(), *this);
+  if (!whole.identical(mine)) {
+    whole.object()->will_write();
+    whole.object()->swap_state(*mine.object()->snapshot());
+  }
+  is_within_many_ = outer;
+  if (is_many) whole.object()->stand_for_many();
+  return whole;
 }
 
 Value join(const Value& left, const Value& right) {
-  // Without a branch to date them by, only the values' own structure is merged.
-  Joiner joiner(0);
-  return joiner.join(left, right);
+  // Without a branch to date them by, no two objects are made one.
+  return Joiner(UINT64_MAX).join(left, right);
+}
+
+Value join_all(std::span<const Value> values) {
+  // References are set apart, since joining them one by one would take quadratic time.
+  Value plain;
+  Alternatives offered;
+  for (const Value& value : values) {
+    for (const Alternative& each : alternatives_of(value)) {
+      if (each.value.is_failed()) return each.value;
+      const auto is_same = [&](const Alternative& other) {
+        return other.value.identical(each.value);
+      };
+      if (!each.value.is_none() && (!is_reference(each.value) || each.value.as<Tuple>() != nullptr))
+        plain = join(plain, each.value);
+      else if (offered.size() > kMostAlternatives || std::ranges::none_of(offered, is_same))
+        offered.push_back(each);
+    }
+  }
+  if (offered.empty()) return plain;
+  free_conditions(offered);
+  return join(choice_of(std::move(offered)), plain);
+}
+
+Value join_all(const Alternatives& cases) {
+  const auto is_flag = [](const Value& value) { return value.is(Value::Tag::Bool); };
+  const auto is_first = [&](const Value& value) { return value.identical(cases[0].value); };
+  if (std::ranges::all_of(cases, is_first, &Alternative::value)) return cases[0].value;
+  if (cases.size() > kMostRelatedAlternatives) {
+    Values values;
+    for (const Alternative& each : cases) values.push_back(each.value);
+    return join_all(values);
+  }
+  if (std::ranges::all_of(cases, is_flag, &Alternative::value)) {
+    Size holds = 0;
+    for (const Alternative& each : cases) holds = holds + each.condition * each.value.size();
+    return Value::condition(holds);
+  }
+  Value joined = cases[0].value;
+  for (const Alternative& each : std::span(cases).subspan(1))
+    joined = Joiner(UINT64_MAX, each.condition).join(each.value, joined);
+  return joined;
 }
 
 Value one_of(const Value& summary) {
+  if (summary.has_alternatives()) {
+    Alternatives offered = Heap::current().alternatives.at(summary.size().payload());
+    for (Alternative& each : offered) each.value = one_of(each.value);
+    free_conditions(offered);
+    return choice_of(std::move(offered));
+  }
   if (summary.is_unknown()) return Value::unknown(summary.sort());
   if (summary.is(Value::Tag::Int)) return Value::integer(anonymous_like(summary.size()));
   if (summary.is(Value::Tag::Bool)) return Value::boolean(decide(summary.size()));
@@ -175,7 +323,7 @@ Value one_of(const Value& summary) {
     return element;
   }
   const Tensor* tensor = tensor_of(summary);
-  if (tensor == nullptr || tensor->shape.is_concrete()) return summary;
+  if (tensor == nullptr || tensor->shape.is_concrete() || is_reference(summary)) return summary;
   Tensor element = *tensor;
   for (Size& size : element.shape.sizes) size = anonymous_like(size);
   if (element.shape.is_open()) element.shape.run = Size::unknown();

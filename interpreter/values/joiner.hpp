@@ -1,31 +1,35 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <utility>
-#include <vector>
+#include <optional>
+#include <span>
+#include <unordered_map>
 
-#include "interpreter/values/value.hpp"
+#include "interpreter/values/alternatives.hpp"
 
 namespace tsensor {
 
 struct Tensor;
 
-/// Joins the values of the current path ("mine") with another path's ("theirs").
+/// Joins the values of the current path ("mine") with another path's ("theirs"). Different objects
+/// become alternatives, unless no program could tell that they were made one.
 class Joiner {
  public:
-  /// Objects made since `parted_at` belong to one path alone, and so may be merged.
-  explicit Joiner(std::uint64_t parted_at) : parted_at_(parted_at) {}
-  Joiner(const Joiner&) = delete;
-  Joiner& operator=(const Joiner&) = delete;
-  /// Opens the lists and dicts that a merged value may alias, since writes to it will miss them.
-  ~Joiner();
+  /// Objects made since `parted_at` belong to one path alone. `is_mine` is the condition that tells
+  /// the paths apart, where there is one.
+  explicit Joiner(std::uint64_t parted_at, std::optional<Size> is_mine = std::nullopt)
+      : parted_at_(parted_at), is_mine_(is_mine) {}
 
   Value join(const Value& mine, const Value& theirs);
+  /// As `join`, for values that each describe many elements.
+  Value join_elements(const Value& mine, const Value& theirs);
 
-  /// For a loop's fixed point, where theirs is the state before a turn. Symbols made after this
-  /// serial number stand for any value.
-  std::int64_t widened_since = INT64_MAX;
+  /// For a loop's fixed point, where theirs is the state before a turn: when the search began.
+  /// Later symbols stand for any value, and a later object takes in those of its kind that follow.
+  struct Widening {
+    std::int64_t serial = INT64_MAX;
+    std::uint64_t time = UINT64_MAX;
+  } since;
   /// Makes whatever still differs Unknown.
   bool gives_up = false;
   /// Whether some result says less than theirs did.
@@ -36,19 +40,33 @@ class Joiner {
   void compare(const Tensor& joined, const Tensor& theirs);
 
  private:
-  Value join_different(const Value& mine, const Value& theirs);
-  Value join_objects(const Value& mine, const Value& theirs);
-  Value merge(const Value& mine, const Value& theirs);
-  bool is_private(const Value& value) const;
-  void lose(const Value& value);
+  bool is_widening() const { return since.serial != INT64_MAX; }
+  Size is_mine();
+  Value give_up(const Value& mine, const Value& theirs);
+  Value offer_both(const Value& mine, const Value& theirs);
+  /// These give Unbound where one plain value cannot stand for both.
+  Value unite(const Value& mine, const Value& theirs);
+  Value unite_objects(const Value& mine, const Value& theirs);
+  Value unite_mutable(const Value& mine, const Value& theirs);
+  Value absorb(const Value& survivor, const Value& mine, const Value& theirs, bool is_many);
   bool covers(Size theirs, Size mine) const;
 
   std::uint64_t parted_at_;
+  std::optional<Size> is_mine_;
   int depth_ = 0;
-  std::map<std::pair<const Object*, const Object*>, Value> merged_;
-  Values kept_;
-  Values lost_;
+  bool is_within_many_ = false;
+  struct Union {
+    /// Kept so that its address is not used again.
+    Value part;
+    Value whole;
+  };
+  std::unordered_map<const Object*, Union> unions_;
 };
+
+/// A value that may be any of `values`, of which there is at least one.
+Value join_all(std::span<const Value> values);
+/// The same where each has a condition, as the results of the arms of a branch have.
+Value join_all(const Alternatives& cases);
 
 /// One of the many values that `summary` describes. Its unknowns are new, since what is learned of
 /// one element says nothing of the next.

@@ -46,7 +46,8 @@ struct AttributeHolder : Object {
 
   void set(Name name, Value value) {
     will_write();
-    attributes.set(name, std::move(value));
+    const Value* old = stands_for_many() ? attributes.find(name) : nullptr;
+    attributes.set(name, old != nullptr ? join(value, Value(*old)) : std::move(value));
   }
   void swap_state(Object& other) override;
   void join_state(const Object& other, Joiner& joiner) override;

@@ -53,6 +53,12 @@ class Object {
   /// Whether a path other than the current one can see this object.
   bool predates_branch() const;
 
+  /// The next `will_write` puts this object among the heap's `rewritten`.
+  void watch() { is_watched_ = true; }
+  /// Whether this is all the objects that a loop's turns make. A write then adds to the old state.
+  bool stands_for_many() const { return stands_for_many_; }
+  void stand_for_many() { stands_for_many_ = true; }
+
   /// Mutable objects override these three for the undo log; `other` is always a snapshot of `this`.
   virtual Ref<Object> snapshot() const;
   virtual void swap_state(Object& other);
@@ -64,6 +70,8 @@ class Object {
 
   mutable std::uint32_t references_ = 0;
   ObjectKind kind_;
+  bool is_watched_ = false;
+  bool stands_for_many_ = false;
   std::uint64_t created_ = 0;
   std::uint64_t saved_ = 0;
   Object* newer_ = nullptr;

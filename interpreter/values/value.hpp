@@ -62,6 +62,12 @@ class Value {
   static Value unknown_as(Size size, Sort sort = Sort::Any) {
     return {Tag::Unknown, size, static_cast<std::uint8_t>(sort)};
   }
+  /// An Unknown for which the heap lists what it may be. See alternatives.hpp.
+  static Value with_alternatives() {
+    Value value = unknown();
+    value.marked_ = true;
+    return value;
+  }
   static Value failed() { return unknown(Sort::Failed); }
   static Value boolean(bool value) { return {Tag::Bool, value ? 1 : 0}; }
   static Value boolean(Truth value) {
@@ -106,8 +112,9 @@ class Value {
   }
 
   /// Whether this integer was read from a tensor's shape, or computed from one that was.
-  bool is_measured() const { return measured_; }
-  void set_measured(bool measured) { measured_ = measured; }
+  bool is_measured() const { return marked_ && !is_unknown(); }
+  void set_measured(bool measured) { marked_ = is_unknown() ? marked_ : measured; }
+  bool has_alternatives() const { return marked_ && is_unknown(); }
 
   /// The same object, or the same immediate value.
   bool identical(const Value& other) const {
@@ -126,7 +133,7 @@ class Value {
     tag_ = other.tag_;
     size_kind_ = other.size_kind_;
     detail_ = other.detail_;
-    measured_ = other.measured_;
+    marked_ = other.marked_;
     origin_ = other.origin_;
     bits_ = other.bits_;
   }
@@ -137,14 +144,14 @@ class Value {
   Tag tag_ = Tag::Unbound;
   Size::Kind size_kind_ = Size::Kind::Number;
   std::uint8_t detail_ = 0;
-  bool measured_ = false;
+  bool marked_ = false;
   OriginId origin_ = 0;
   std::int64_t bits_ = 0;
 };
 
 using Values = std::vector<Value>;
 
-/// What two paths have in common. Lists and dicts that the result loses track of become open.
+/// A value that may be either of the two.
 Value join(const Value& left, const Value& right);
 
 }  // namespace tsensor

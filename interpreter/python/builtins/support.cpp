@@ -65,19 +65,12 @@ Value open_list(const Value& element) {
 }
 
 Value any_of(std::span<const Value> values, const Value& rest) {
-  // Giving up a container may free `values`.
   Values candidates(values.begin(), values.end());
   if (rest.is_bound()) candidates.push_back(rest);
   if (candidates.empty()) return Value::unknown();
-  Value any = candidates.front();
-  const bool is_single =
-      std::ranges::all_of(candidates, [&](const Value& value) { return value.identical(any); });
-  for (std::size_t i = 0; !is_single && i < candidates.size(); ++i) {
-    if (auto* list = candidates[i].as<List>()) list->forget();
-    if (auto* dict = candidates[i].as<Dict>()) dict->reset(true);
-    if (!any.is_unknown(Value::Sort::Any)) any = join(any, candidates[i]);
-  }
-  return is_single && !rest.is_bound() ? any : one_of(any);
+  const bool is_single = std::ranges::all_of(
+      candidates, [&](const Value& value) { return value.identical(candidates[0]); });
+  return is_single && !rest.is_bound() ? candidates[0] : one_of(join_all(candidates));
 }
 
 Size holds(Interpreter& in, Operator op, const Value& left, const Value& right) {

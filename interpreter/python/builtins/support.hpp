@@ -45,8 +45,7 @@ Value unknown_text();
 Value unknown_float();
 Value bytes_value(std::string bytes);
 Value open_list(const Value& element);
-/// One of `values`, and nobody knows which. Lists and dicts among them are given up, since a write
-/// to the result would miss them.
+/// One of `values`, and nobody knows which.
 Value any_of(std::span<const Value> values, const Value& rest = {});
 /// `left op right`, as a condition.
 Size holds(Interpreter& in, Operator op, const Value& left, const Value& right);

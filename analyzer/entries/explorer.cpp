@@ -1,0 +1,82 @@
+#include "analyzer/entries/explorer.hpp"
+
+#include "interpreter/paths/control.hpp"
+#include "interpreter/paths/sites.hpp"
+#include "interpreter/python/execution.hpp"
+#include "interpreter/tensors/annotations.hpp"
+#include "interpreter/tensors/contracts.hpp"
+
+namespace tsensor {
+
+Explorer::Explorer(Interpreter& in)
+    : in_(in),
+      top_(make<Frame>(in.loaded.main_source->top(), nullptr, in.loaded.main)),
+      act_(in, top_) {}
+
+void Explorer::explore(const std::function<void()>& action) {
+  World before;
+  const Speculation speculation(in_, budget::kUncalledSteps);
+  const Scoped failures(in_.failures, std::min<std::int64_t>(in_.failures, 1));
+  const Scoped lost(in_.heap.lost, in_.heap.lost);
+  Escapes earlier = std::exchange(in_.escapes, {});
+  in_.escapes.outer = &earlier;
+  const auto restore = [&] { in_.escapes = std::move(earlier); };
+  try {
+    if (guarded(act_, [&] { return action(), Flow::Next; }) == Flow::Raise)
+      report_uncaught(in_, std::exchange(in_.raised, {}), true);
+  } catch (...) {
+    restore();
+    throw;
+  }
+  restore();
+  before.swap();
+}
+
+Value Explorer::unknown_argument(const Code& code, const Parameter& parameter,
+                                 SizeNames& names) const {
+  const Node* annotation = parameter.annotation;
+  const bool may_be_none =
+      parameter.default_value != nullptr && parameter.default_value->kind == NodeKind::None;
+  if (annotation == nullptr || may_be_none) return Value::unknown();
+  if (Value declared = declared_value(in_, {code.file, annotation}, names); declared.is_bound())
+    return declared;
+  if (const auto library = read_tensor_type({code.file, annotation}))
+    return tensor_value(Tensor::unknown(*library));
+  if (const Value* named = annotation->kind == NodeKind::Variable
+                               ? in_.loaded.main->attributes.find(annotation->name)
+                               : nullptr)
+    if (Value record = declared_record(in_, *named); record.is_bound()) return record;
+  return Value::unknown();
+}
+
+void Explorer::run_blind(const Code& code, const Ref<Frame>& parent, const Value& self) {
+  in_.coverage.called.insert(&code);
+  in_.coverage.explored.insert(&code);
+  if (code.is_opaque) {
+    if (!code.body->children.empty())
+      in_.observer.on_abandoned(
+          {code.file, code.body->children[0]},
+          "a function that is async, or yields inside an expression, is not followed");
+    return;
+  }
+  const Ref<Frame> frame = make<Frame>(code, parent, parent->module);
+  auto names = std::make_unique<SizeNames>();
+  for (std::size_t i = 0; i < code.parameters.size(); ++i) {
+    const Parameter& parameter = code.parameters[i];
+    const bool is_variadic =
+        parameter.kind == Parameter::Kind::Rest || parameter.kind == Parameter::Kind::RestKeywords;
+    frame->slots[i] = i == 0 && self.is_bound() && !is_variadic ? self
+                      : is_variadic                             ? Value::unknown()
+                                    : unknown_argument(code, parameter, *names);
+  }
+  const Value result = enter_function(in_, frame, std::move(names));
+  if (code.is_generator) collect(in_, result);
+}
+
+bool Explorer::needs_run(const Code& code) const {
+  const Coverage& coverage = in_.coverage;
+  return !coverage.called.contains(&code) || has_contracts(in_, code) ||
+         (coverage.unfinished.contains(&code) && !coverage.explored.contains(&code));
+}
+
+}  // namespace tsensor

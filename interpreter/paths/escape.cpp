@@ -1,0 +1,507 @@
+#include "interpreter/paths/escape.hpp"
+
+#include <algorithm>
+
+#include "interpreter/paths/control.hpp"
+#include "interpreter/paths/sites.hpp"
+#include "interpreter/python/builtins/support.hpp"
+#include "interpreter/python/execution.hpp"
+#include "interpreter/python/object_model.hpp"
+#include "interpreter/python/unknowns.hpp"
+
+namespace tsensor {
+namespace {
+
+bool is_container(const Value& value) {
+  return value.as<List>() != nullptr || value.as<Dict>() != nullptr;
+}
+
+/// The members of a layer are its structure, which code that is handed one leaves alone.
+bool keeps_structure(const Instance& instance) {
+  const Class& type = *instance.type;
+  return is_layer(type) ||
+         (type.has_unknown_base && (type.lookup(TSENSOR_NAME("forward")) != nullptr ||
+                                    type.lookup(TSENSOR_NAME("__call__")) != nullptr));
+}
+
+/// The function of the user's that a class's member runs, or null.
+Function* function_behind(const Value& member) {
+  const auto* descriptor = member.as<Descriptor>();
+  auto* function = (descriptor != nullptr ? descriptor->function : member).as<Function>();
+  return function != nullptr && !function->module().is_model ? function : nullptr;
+}
+
+bool is_definition(const Value& value) {
+  return value.as<Function>() != nullptr || value.as<Descriptor>() != nullptr ||
+         value.as<Class>() != nullptr || value.as<Module>() != nullptr ||
+         value.as<Native>() != nullptr;
+}
+
+void make_unknown(AttributeHolder& holder, Name name) {
+  const Namespace::Entry* entry = holder.attributes.entry(name);
+  const bool is_optional = entry == nullptr || !entry->value.is_bound() || entry->is_optional;
+  if (entry != nullptr) lose(entry->value);
+  holder.will_write();
+  holder.attributes.set(name, Value::unknown(), is_optional);
+}
+
+/// Follows what unknown code can reach, and forgets what it can write.
+class Reacher {
+ public:
+  Reacher(Interpreter& in, Escapes& escapes) : in_(in), escapes_(escapes) {}
+
+  void add(const Value& value, Reach reach) {
+    if (value.is(Value::Tag::Object)) return pending_.push_back({value, reach});
+    if (!value.has_alternatives()) return;
+    for (const Alternative& each : alternatives_of(value)) add(each.value, reach);
+  }
+
+  /// Adds what has been lost since the last time, and undoes what has been learned again.
+  void add_lasting() {
+    for (const Value& value : std::exchange(in_.heap.lost, {})) add(value, Reach::Aliased);
+    for (const Value& value : std::exchange(in_.heap.rewritten, {})) {
+      const Escapes::Record* record = find(value);
+      if (record != nullptr && record->owner.is_bound()) {
+        value.object()->watch();
+        record = find(record->owner);
+      }
+      if (record != nullptr) pending_.push_back({record->object, record->reach, true});
+    }
+  }
+
+  void run() {
+    while (!pending_.empty()) {
+      const Step step = std::move(pending_.back());
+      pending_.pop_back();
+      take(step);
+    }
+    for (const Value& layer : layers_) tell(layer);
+    for (const Value& value : watched_) value.object()->watch();
+  }
+
+  /// Forgets `name` in every object that has escaped.
+  void assign_everywhere(Name name) {
+    for (const Value& holder : holders()) {
+      auto& attributes = static_cast<AttributeHolder&>(*holder.object());
+      const Value* held = attributes.attributes.find(name);
+      if (held == nullptr) held = attributes.inherited(name);
+      if (held != nullptr && !is_definition(*held)) make_unknown(attributes, name);
+    }
+  }
+
+ private:
+  struct Step {
+    Value value;
+    Reach reach;
+    bool is_again = false;
+  };
+
+  const Escapes::Record* find(const Value& value) const {
+    for (const Escapes* level = &escapes_; level != nullptr; level = level->outer)
+      if (const auto found = level->records.find(value.object()); found != level->records.end())
+        return &found->second;
+    return nullptr;
+  }
+  Escapes::Record& record_of(const Value& value) {
+    const Escapes::Record* known = find(value);
+    return escapes_.records
+        .try_emplace(value.object(), known != nullptr ? *known : Escapes::Record{value})
+        .first->second;
+  }
+  Values holders() const {
+    Values found;
+    for (const Escapes* level = &escapes_; level != nullptr; level = level->outer)
+      for (const auto& [object, record] : level->records)
+        if (object->kind() == ObjectKind::Instance || object->kind() == ObjectKind::Class ||
+            object->kind() == ObjectKind::Module)
+          found.push_back(record.object);
+    // The order of addresses must not show in the results.
+    std::ranges::sort(found, {}, [this](const Value& value) { return find(value)->order; });
+    return found;
+  }
+  bool is_listed(std::unordered_set<Name> Escapes::*names, Name name) const {
+    for (const Escapes* level = &escapes_; level != nullptr; level = level->outer)
+      if ((level->*names).contains(name)) return true;
+    return false;
+  }
+
+  void take(const Step& step) {
+    const Value& value = step.value;
+    if (const Tensor* tensor = tensor_of(value)) {
+      if (step.reach >= Reach::Aliased && tensor->storage && dialect_of(tensor->library).is_mutable)
+        tensor->storage->forget();
+      return;
+    }
+    if (auto* iterator = value.as<Iterator>(); iterator != nullptr && step.reach >= Reach::Aliased)
+      iterator->lose();
+    if (!is_reference(value) && value.as<Tuple>() == nullptr) return;
+    const bool is_recorded = is_the_programs(value);
+    if (const Escapes::Record* known = is_recorded && !step.is_again ? find(value) : nullptr;
+        known != nullptr && known->reach >= step.reach)
+      return;
+    const auto [visit, is_first] = visited_.try_emplace(value.object(), step);
+    if (!is_first && visit->second.reach >= step.reach) return;
+    visit->second.reach = step.reach;
+    if (const auto* tuple = value.as<Tuple>()) {
+      for (const Value& item : tuple->items) add(item, step.reach);
+    } else if (const auto* method = value.as<BoundMethod>()) {
+      visit_method(*method);
+    } else if (const auto* descriptor = value.as<Descriptor>()) {
+      add(descriptor->function, Reach::Through);
+      add(descriptor->setter, Reach::Through);
+    } else if (is_recorded) {
+      Escapes::Record& record = enter(value);
+      record.reach = std::max(record.reach, std::min(step.reach, Reach::Aliased));
+      visit_object(value, std::max(step.reach, record.reach));
+    }
+  }
+
+  static bool is_the_programs(const Value& value) {
+    if (const auto* function = value.as<Function>()) return !function->module().is_model;
+    if (const auto* type = value.as<Class>()) return !type->is_model && !type->is_builtin;
+    if (const auto* module = value.as<Module>()) return !module->is_model;
+    return is_container(value) || value.as<Instance>() != nullptr || value.as<Frame>() != nullptr;
+  }
+
+  Escapes::Record& enter(const Value& value) {
+    Escapes::Record& record = record_of(value);
+    if (record.order == 0) record.order = in_.heap.tick();
+    watched_.push_back(value);
+    return record;
+  }
+
+  void visit_object(const Value& value, Reach reach) {
+    if (is_container(value)) return visit_container(value, reach);
+    if (auto* instance = value.as<Instance>()) return visit_instance(*instance, reach);
+    if (auto* type = value.as<Class>()) return visit_class(*type, reach);
+    if (const auto* function = value.as<Function>()) return visit_function(*function);
+    for (const Escapes::Variable& variable : std::vector(find(value)->variables))
+      visit_variable(value, variable);
+    if (auto* module = value.as<Module>()) visit_attributes(*module, reach, false);
+  }
+
+  void visit_container(const Value& container, Reach reach) {
+    if (const auto* list = container.as<List>()) {
+      for (const Value& item : list->items) add(item, reach);
+      add(list->rest, reach);
+    } else {
+      for (const Dict::Entry& entry : container.as<Dict>()->entries()) add(entry.value, reach);
+    }
+    if (reach >= Reach::Aliased) forget_container(container);
+  }
+
+  void visit_attributes(AttributeHolder& holder, Reach reach, bool reaches_all = true) {
+    for (const Namespace::Entry& entry : std::vector(holder.attributes.entries())) {
+      if (!entry.value.is_bound()) continue;
+      const bool is_data = holder.kind() == ObjectKind::Instance || !is_definition(entry.value);
+      const bool is_assigned = reach >= Reach::Given || is_listed(&Escapes::assigned, entry.name);
+      if (is_listed(&Escapes::changed, entry.name)) change(entry.value);
+      if (reaches_all || (is_data && reach >= Reach::Given)) add(entry.value, reach);
+      if (is_data && is_assigned) make_unknown(holder, entry.name);
+    }
+  }
+
+  void visit_instance(Instance& instance, Reach reach) {
+    if (is_constant(instance)) return;
+    add(instance.type, Reach::Through);
+    add(instance.payload, reach);
+    if (reach != Reach::Rebuilt && keeps_structure(instance)) {
+      reach = Reach::Through;
+      layers_.emplace_back(&instance);
+      for (const Namespace::Entry& entry : instance.attributes.entries())
+        if (entry.value.as<TensorObject>() != nullptr && is_reference(entry.value))
+          enter(entry.value).owner = &instance;
+    }
+    visit_attributes(instance, reach);
+    if (reach >= Reach::Given) {
+      instance.will_write();
+      instance.attributes.is_open = true;
+    } else {
+      forget_methods_changes(instance);
+    }
+  }
+
+  /// An enum's members and the like never change.
+  static bool is_constant(const Instance& instance) {
+    return instance.type->lookup(TSENSOR_NAME("__class_call__")) != nullptr;
+  }
+
+  void forget_methods_changes(Instance& instance) {
+    std::vector<const Class*> classes{instance.type.get()};
+    for (const Ref<Class>& ancestor : instance.type->ancestors) classes.push_back(ancestor.get());
+    std::erase_if(classes, [](const Class* each) { return each->is_model || each->is_builtin; });
+    std::unordered_set<Name> builders;
+    for (const Class* type : classes)
+      for (const Namespace::Entry& entry : type->attributes.entries())
+        if (const Function* method =
+                is_constructor(entry.name) ? function_behind(entry.value) : nullptr)
+          for (const Name name : summary_of(in_, method->code).mentioned) builders.insert(name);
+    for (const Class* type : classes) {
+      for (const Namespace::Entry& entry : type->attributes.entries()) {
+        const Function* method = function_behind(entry.value);
+        if (method == nullptr || is_constructor(entry.name)) continue;
+        for_own_arguments(*method, instance);
+        forget_changes(in_, instance, method->code, builders.contains(entry.name));
+      }
+    }
+  }
+
+  static bool is_constructor(Name name) { return name == "__init__" || name == "__post_init__"; }
+
+  void visit_class(Class& type, Reach reach) {
+    for (const Ref<Class>& ancestor : type.ancestors) add(ancestor, Reach::Through);
+    for (const Namespace::Entry& entry : std::vector(type.attributes.entries())) {
+      const auto* descriptor = entry.value.as<Descriptor>();
+      const Function* method = function_behind(entry.value);
+      if (method == nullptr) continue;
+      const Summary& summary = summary_of(in_, method->code);
+      // What a method does to `self.rows` it does to the class's, where the instance has none.
+      for (const Name name : summary.changed.own_attributes)
+        if (const Value* shared = type.attributes.find(name)) change(*shared);
+      if (descriptor != nullptr && descriptor->flavor == Descriptor::Flavor::ClassMethod)
+        for (const Name name : summary.assigned.own_attributes) make_unknown(type, name);
+    }
+    visit_attributes(type, reach);
+  }
+
+  void visit_method(const BoundMethod& method) {
+    const auto* function = method.function.as<Function>();
+    const auto* self = method.self.as<Instance>();
+    // What a library's method does to its object is not summarised.
+    const bool is_summarised = function != nullptr && !function->module().is_model;
+    add(method.self, is_summarised || (self != nullptr && keeps_structure(*self)) ? Reach::Through
+                                                                                  : Reach::Aliased);
+    add(method.function, Reach::Through);
+  }
+
+  static Value scope_of(const Function& function, const Summary::Variable& variable) {
+    if (variable.binding.slot == Binding::kGlobal) return function.parent->module;
+    Frame* frame = function.parent.get();
+    for (int depth = 1; depth < variable.binding.depth && frame != nullptr; ++depth)
+      frame = frame->parent.get();
+    const bool has_slot = frame != nullptr && variable.binding.slot < std::ssize(frame->slots);
+    return has_slot ? Value(frame) : Value();
+  }
+
+  static Value value_in(const Value& scope, const Summary::Variable& variable) {
+    if (const auto* frame = scope.as<Frame>()) return frame->slots[variable.binding.slot];
+    const auto* module = scope.as<Module>();
+    const Value* value = module != nullptr ? module->attributes.find(variable.name) : nullptr;
+    return value != nullptr ? *value : Value();
+  }
+
+  /// Whether the function that `call` calls may change the containers that it is given.
+  bool changes_arguments(const Function& caller, const Summary::Call& call) {
+    const Value callee = value_in(scope_of(caller, call.callee), call.callee);
+    if (const Function* function = function_behind(callee))
+      return summary_of(in_, function->code).changed.has_parameter;
+    return callee.is_unknown() && !is_harmless(in_, callee);
+  }
+
+  void for_own_arguments(const Function& method, const Instance& self) {
+    for (const Summary::Call& call : summary_of(in_, method.code).calls)
+      if (!call.arguments.own_attributes.empty() && changes_arguments(method, call))
+        for (const Name name : call.arguments.own_attributes)
+          if (const Value* held = self.attributes.find(name)) change(*held);
+  }
+
+  void visit_function(const Function& function) {
+    const Summary& summary = summary_of(in_, function.code);
+    for (const Value& value : function.defaults)
+      add(value, summary.changed.has_parameter ? Reach::Aliased : Reach::Through);
+    for (const Summary::Variable& each : summary.assigned.variables)
+      note_variable(scope_of(function, each), {each, true, false});
+    for (const Summary::Variable& each : summary.used) {
+      const Value scope = scope_of(function, each);
+      note_variable(scope, {each});
+      const Value module = value_in(scope, each);
+      if (module.as<Module>() == nullptr || module.as<Module>()->is_model) continue;
+      for (const Name name : summary.mentioned)
+        if (module.as<Module>()->attributes.find(name) != nullptr) note_variable(module, {{name}});
+    }
+    for (const Name name : summary.assigned.attributes)
+      if (!is_listed(&Escapes::assigned, name)) {
+        escapes_.assigned.insert(name);
+        assign_everywhere(name);
+      }
+    note_changes(function, summary.changed);
+    for (const Summary::Call& call : summary.calls)
+      if (changes_arguments(function, call)) note_changes(function, call.arguments);
+    // The first parameter of a plain function is any object.
+    if (function.parent->code.kind == Code::Kind::Class) return;
+    for (const Name name : summary.assigned.own_attributes)
+      if (escapes_.assigned.insert(name).second) assign_everywhere(name);
+    note_changes(function, {.attributes = summary.changed.own_attributes});
+  }
+
+  void note_changes(const Function& function, const Summary::Holders& holders_changed) {
+    for (const Summary::Variable& each : holders_changed.variables)
+      note_variable(scope_of(function, each), {each, false, true});
+    for (const Name name : holders_changed.attributes) {
+      if (is_listed(&Escapes::changed, name)) continue;
+      escapes_.changed.insert(name);
+      for (const Value& holder : holders())
+        if (const Value* held =
+                static_cast<AttributeHolder*>(holder.object())->attributes.find(name))
+          change(*held);
+    }
+  }
+
+  void note_variable(const Value& scope, const Escapes::Variable& use) {
+    if (!scope.is_bound()) return;
+    std::vector<Escapes::Variable>& variables = enter(scope).variables;
+    auto known = std::ranges::find(variables, use.place.name,
+                                   [](const Escapes::Variable& each) { return each.place.name; });
+    if (known == variables.end()) {
+      variables.push_back(use);
+    } else if (use.is_assigned <= known->is_assigned && use.is_changed <= known->is_changed) {
+      return;
+    } else {
+      known->is_assigned |= use.is_assigned;
+      known->is_changed |= use.is_changed;
+    }
+    visit_variable(scope, use);
+  }
+
+  void visit_variable(const Value& scope, const Escapes::Variable& variable) {
+    const Value value = value_in(scope, variable.place);
+    variable.is_changed ? change(value) : add(value, Reach::Through);
+    if (!variable.is_assigned) return;
+    if (auto* module = scope.as<Module>()) return make_unknown(*module, variable.place.name);
+    lose(value);
+    scope.object()->will_write();
+    scope.as<Frame>()->slots[variable.place.binding.slot] = Value::unknown();
+  }
+
+  /// For what a function changes in place.
+  void change(const Value& value) {
+    for (const Alternative& each : alternatives_of(value)) {
+      const auto* instance = each.value.as<Instance>();
+      const bool is_library_container = instance != nullptr && instance->type->is_model &&
+                                        instance->type->lookup(TSENSOR_NAME("__len__")) != nullptr;
+      add(each.value, is_library_container ? Reach::Rebuilt : Reach::Aliased);
+    }
+  }
+
+  /// Lets a layer's model forget its mode and where its parameters are.
+  void tell(const Value& layer) {
+    const Value hook = special_method(in_, layer, TSENSOR_NAME("__escaped__"));
+    if (!hook.is_bound() || in_.activation == nullptr) return;
+    const Speculation own_steps(in_, budget::kUncalledSteps);
+    const Scoped site(in_.site, static_cast<Site*>(nullptr));
+    const Scoped uncertainties(in_.uncertainties, in_.uncertainties);
+    const Scoped raised(in_.raised, {});
+    guarded(*in_.activation, [&] { return call(in_, hook, Values()), Flow::Next; });
+  }
+
+  Interpreter& in_;
+  Escapes& escapes_;
+  std::vector<Step> pending_;
+  std::unordered_map<const Object*, Step> visited_;
+  Values layers_;
+  Values watched_;
+};
+
+}  // namespace
+
+const Summary& summary_of(Interpreter& in, const Code& code) {
+  const auto [entry, is_new] = in.summaries.try_emplace(&code);
+  if (is_new) entry->second = summarise(code);
+  return entry->second;
+}
+
+void run_unknown_code(Interpreter& in, const Values& values, Reach reach) {
+  Reacher reacher(in, in.escapes);
+  reacher.add_lasting();
+  for (const Value& value : values) reacher.add(value, reach);
+  reacher.run();
+}
+
+void escape(Interpreter& in, const Value& value) { run_unknown_code(in, {value}); }
+
+void forget(Interpreter& in, const Value& value) {
+  if (!value.is(Value::Tag::Object) && !value.has_alternatives()) return;
+  Escapes once;
+  Reacher reacher(in, once);
+  reacher.add(value, Reach::Rebuilt);
+  reacher.run();
+}
+
+void store_through_unknown(Interpreter& in, Name name, const Value& value) {
+  Reacher reacher(in, in.escapes);
+  reacher.add_lasting();
+  // Whoever holds the object may change a container that is stored in it.
+  reacher.add(value, is_container(value) ? Reach::Aliased : Reach::Through);
+  reacher.run();
+  reacher.assign_everywhere(name);
+}
+
+Value skip_call(Interpreter& in, Function& function, const Arguments& arguments,
+                std::string_view reason) {
+  const Name name = function.code.name;
+  const bool is_model = function.module().is_model;
+  note_abandoned(in, is_model ? std::string(reason)
+                              : fmt::format("{} was not followed: {}", name.text(), reason));
+  // A library's own methods are what builds and changes its layers.
+  if (is_model && !arguments.positional.empty() && name != "__call__" && name != "forward")
+    forget(in, arguments.positional[0]);
+  const Summary* summary = is_model ? nullptr : &summary_of(in, function.code);
+  const bool may_rebuild =
+      summary != nullptr && (summary->changed.has_parameter || summary->assigns_any);
+  return call_unknown(in, &function, arguments, may_rebuild ? Reach::Rebuilt : Reach::Given);
+}
+
+void skip_statement(Interpreter& in, Frame& frame, const Node& statement) {
+  Values mentioned;
+  std::vector<const Node*> pending{&statement};
+  while (!pending.empty()) {
+    const Node* node = pending.back();
+    pending.pop_back();
+    if (node == nullptr) continue;
+    if (node->kind == NodeKind::Variable) {
+      Value value = peek_variable(frame, *node);
+      if (value.as<Module>() == nullptr && value.as<Class>() == nullptr)
+        mentioned.push_back(std::move(value));
+    }
+    pending.insert(pending.end(), node->children.begin(), node->children.end());
+  }
+  run_unknown_code(in, mentioned);
+}
+
+void forget_changes(Interpreter& in, Instance& self, const Code& method, bool keeps_layers) {
+  const Summary& summary = summary_of(in, method);
+  const auto is_kept = [&](const Value* held) {
+    const auto* instance = held != nullptr ? held->as<Instance>() : nullptr;
+    return keeps_layers &&
+           ((instance != nullptr && is_layer(*instance->type)) ||
+            (held != nullptr && tensor_of(*held) != nullptr && is_reference(*held)));
+  };
+  for (const Name name : summary.changed.own_attributes) {
+    const Value* held = self.attributes.find(name);
+    if (held == nullptr || is_kept(held)) continue;
+    for (const Alternative& each : alternatives_of(*held)) {
+      const auto* instance = each.value.as<Instance>();
+      if (instance == nullptr || instance->payload.is_bound())
+        forget_container(unwrapped(each.value));
+      else if (instance->type->is_model &&
+               instance->type->lookup(TSENSOR_NAME("__len__")) != nullptr)
+        make_unknown(self, name);
+      if (tensor_of(each.value) != nullptr) forget(in, each.value);
+    }
+  }
+  for (const Name name : summary.assigned.own_attributes)
+    if (!is_kept(self.attributes.find(name))) make_unknown(self, name);
+  if (!summary.assigns_any_own || keeps_layers) return;
+  for (const Namespace::Entry& entry : std::vector(self.attributes.entries()))
+    if (entry.value.is_bound() && !entry.name.text().starts_with('_'))
+      make_unknown(self, entry.name);
+}
+
+void forget_container(const Value& container) {
+  if (auto* list = container.as<List>()) list->forget();
+  if (auto* dict = container.as<Dict>();
+      dict != nullptr && dict->flavor() != Dict::Flavor::FrozenSet)
+    dict->reset(true);
+}
+
+}  // namespace tsensor

@@ -1,0 +1,85 @@
+#include "interpreter/values/alternatives.hpp"
+
+#include <algorithm>
+
+#include "interpreter/values/containers.hpp"
+#include "interpreter/values/heap.hpp"
+#include "interpreter/values/iterator.hpp"
+#include "interpreter/values/tensor_object.hpp"
+
+namespace tsensor {
+namespace {
+
+bool holds_reference(const Value& value, int depth) {
+  if (!value.is(Value::Tag::Object)) return value.has_alternatives();
+  switch (value.object()->kind()) {
+    case ObjectKind::Str:
+    case ObjectKind::Complex:
+    case ObjectKind::Range:
+    case ObjectKind::Slice:
+    case ObjectKind::OpenShape:
+    case ObjectKind::Iterator:
+      return false;
+    case ObjectKind::Tensor:
+      return static_cast<bool>(value.as<TensorObject>()->type);
+    case ObjectKind::Tuple:
+      return depth == 0 || std::ranges::any_of(value.as<Tuple>()->items, [&](const Value& item) {
+               return holds_reference(item, depth - 1);
+             });
+    default:
+      return true;
+  }
+}
+
+}  // namespace
+
+Alternatives alternatives_of(const Value& value) {
+  if (!value.has_alternatives()) return {{1, value}};
+  const Alternatives& all = Heap::current().alternatives.at(value.size().payload());
+  Alternatives possible;
+  for (const Alternative& each : all) {
+    const Truth holds = decide(each.condition);
+    if (holds == Truth::Yes) return {{1, each.value}};
+    if (holds == Truth::Unknown) possible.push_back(each);
+  }
+  // Nothing is left only on a path that cannot be taken.
+  return possible.empty() ? all : possible;
+}
+
+Value narrowed(Value value) {
+  if (!value.has_alternatives()) return value;
+  const Alternatives possible = alternatives_of(value);
+  return possible.size() == 1 ? possible[0].value : value;
+}
+
+Value choice_of(Alternatives alternatives) {
+  if (alternatives.size() == 1) return alternatives[0].value;
+  if (alternatives.size() > kMostAlternatives) {
+    for (const Alternative& each : alternatives) lose(each.value);
+    return Value::unknown();
+  }
+  Value choice = Value::with_alternatives();
+  Heap::current().alternatives.emplace(choice.size().payload(), std::move(alternatives));
+  return choice;
+}
+
+void free_conditions(Alternatives& alternatives) {
+  const bool is_pair = alternatives.size() == 2;
+  const Size selector = is_pair ? Size::unknown_flag() : Size::unknown();
+  for (std::int64_t i = 0; i < std::ssize(alternatives); ++i)
+    alternatives[i].condition = is_equal(selector, i);
+}
+
+bool is_reference(const Value& value) {
+  constexpr int kDeepestTuple = 3;
+  return holds_reference(value, kDeepestTuple);
+}
+
+void lose(const Value& value) {
+  const Tensor* tensor = tensor_of(value);
+  if (is_reference(value) || (tensor != nullptr && tensor->has_data()))
+    Heap::current().lost.push_back(value);
+  if (auto* iterator = value.as<Iterator>()) iterator->lose();
+}
+
+}  // namespace tsensor
