@@ -68,6 +68,11 @@ bool is_deliberate(const Step& step, const Crossing& pair, const State& state) {
   const bool subtracts = is_operation(step, Operator::Subtract, "sub subtract");
   // The corners of the overlaps between all boxes, and masks from positions.
   if (is_among(step.name, "max min maximum minimum")) return true;
+  // `ones((n, 1)) * row` and `zeros((n, 1)) + row` repeat the row.
+  if (pair.column.node != nullptr &&
+      called_name(*pair.column.node) == (multiplies ? "ones" : "zeros") && (multiplies || adds)) {
+    return true;
+  }
   if (flat.is_range && is_integer(pair.column.tensor->dtype)) return true;
   if (flat.layout && flat.layout->kind < Layout::Kind::KeptAxis &&
       pair.flat.tensor->shape.listed() > 1 && pair.flat.tensor->shape[0].is(1)) {
@@ -161,6 +166,15 @@ void check_loss_target(const Step& step, State& state) {
   const Shape& target = step.tensors[1].tensor->shape;
   if (input.is_open() || target.is_open() || target.element_count().is(1)) return;
   if (!is_stretched(input, target) && !is_stretched(target, input)) return;
+  const auto has_added_axis = [&](const TensorUse& operand) {
+    const Layout* made = state.facts_of(operand.tensor).layout.get();
+    return made != nullptr && made->kind == Layout::Kind::AddedAxis;
+  };
+  // A table of costs for all pairs, as matching needs.
+  if (is_stretched(input, target) && is_stretched(target, input) &&
+      has_added_axis(step.tensors[0]) && has_added_axis(step.tensors[1])) {
+    return;
+  }
   Diagnostic* warning = state.findings.warn(
       "loss-broadcast", step,
       fmt::format("the shapes {} and {} differ, so {} broadcasts them and compares elements that "

@@ -99,7 +99,11 @@ class Inference {
     const Node& node = step_.node();
     if (node.kind == NodeKind::Subscript) {
       const Value& index = step_.operation.operands.back().value;
-      if (has_new_axis(index)) regroup(Layout::Kind::AddedAxis);
+      if (has_new_axis(index)) {
+        regroup(Layout::Kind::AddedAxis);
+      } else if (has_added_axis() && has_unit_axis()) {
+        facts_.layout = of_first().layout;
+      }
       if (index.is(Value::Tag::Int) && !of_first().axes.empty()) {
         facts_.axes.assign(of_first().axes.begin() + 1, of_first().axes.end());
       }
@@ -108,7 +112,7 @@ class Inference {
     } else if (is_among(step_.name, "rearrange repeat reduce Rearrange") && has_unit_axis()) {
       // The pattern spells out each axis of size 1, and may move the others.
       set_layout(Layout::Kind::AddedAxis);
-    } else if (is_among(step_.name, "reshape view")) {
+    } else if (is_among(step_.name, "reshape view unflatten")) {
       regroup(Layout::Kind::Reshaped);
     } else if (is_among(step_.name, kTransposingNames)) {
       transpose();
@@ -122,6 +126,10 @@ class Inference {
                (step_.tensors.size() == 1 || combines_elements(step_))) {
       broadcast();
     }
+  }
+
+  bool has_added_axis() const {
+    return of_first().layout && of_first().layout->kind == Layout::Kind::AddedAxis;
   }
 
   bool has_unit_axis() const {
@@ -184,7 +192,8 @@ class Inference {
   }
 
   void transpose() {
-    set_layout(Layout::Kind::Transposed);
+    set_layout(has_added_axis() && has_unit_axis() ? Layout::Kind::AddedAxis
+                                                   : Layout::Kind::Transposed);
     const int rank = first().shape.listed();
     Values arguments;
     for (const Operand& operand : step_.operation.operands) {

@@ -67,7 +67,7 @@ struct State {
   TensorMap<Facts> facts;
   /// For each bare `squeeze()`, the first shape that it was given.
   std::unordered_map<const Node*, Shape> squeezed;
-  /// For each harmless reshape to computed sizes, the sizes that it last replaced, and what with.
+  /// For each harmless reshape, the sizes that it last replaced, and what with.
   std::unordered_map<const Node*, std::pair<Shape, Shape>> regrouped;
 
   /// The operands of the current step have an entry for each axis; other tensors may have none.

@@ -133,6 +133,17 @@ bool undoes_a_reshape(const Shape& from, const Shape& to, const State& state) {
   });
 }
 
+/// Rows are shifted against each other by adding or cutting off a few elements, and then reshaping.
+bool skews_rows(const Facts& input, std::span<const Request> requests) {
+  const auto is_offset = [](const Request& request) {
+    return request.is_computed() &&
+           (request.node->op == Operator::Add || request.node->op == Operator::Subtract);
+  };
+  const bool is_sliced =
+      input.made_at.node != nullptr && input.made_at.node->kind == NodeKind::Subscript;
+  return input.is_padded || (is_sliced && std::ranges::any_of(requests, is_offset));
+}
+
 /// What makes a reshape look like a transpose; empty if nothing does.
 std::string sign_of_scrambling(const Shape& from, const Shape& to,
                                std::span<const Request> requests) {
@@ -175,13 +186,11 @@ void check_reshape(const Step& step, State& state) {
            (!request.is_literal() && request.node->op != Operator::Negate);
   };
   if (count && *count <= kToyElements && std::ranges::none_of(requests, is_variable)) return;
-  if (state.facts_of(step.tensors.front().tensor).is_padded) return;
+  if (skews_rows(state.facts_of(step.tensors.front().tensor), requests)) return;
 
   const std::string sign = sign_of_scrambling(from, to, requests);
   if (sign.empty()) {
-    // Only sizes that were worked out, as in `(batch * groups, heads // groups)`, swap by chance.
-    if (std::ranges::any_of(requests, &Request::is_computed))
-      state.regrouped.insert_or_assign(&step.node(), changed_sizes(from, to));
+    state.regrouped.insert_or_assign(&step.node(), changed_sizes(from, to));
     return;
   }
   if (undoes_a_reshape(from, to, state)) return;

@@ -31,18 +31,26 @@ bool is_under(Place place, const Code& function) {
   return is_called;
 }
 
-/// Whether the first axis counts matches, or the next method gives the same with it as without.
+/// Whether the first axis counts matches, or what takes the result does the same with it as
+/// without.
 bool is_harmless_squeeze(const Step& step, const State& state) {
   const Place source = state.facts_of(step.tensors.front().tensor).made_at;
   if (source.node != nullptr && is_among(called_name(*source.node), "nonzero argwhere where"))
     return true;
+  // A store broadcasts its value.
+  const Node& statement = *statement_of(step.place()).node;
+  if (statement.kind == NodeKind::Assign && &statement[0] == &step.node())
+    return statement[1].kind == NodeKind::Subscript;
   const Node* next = enclosing_call(step.place());
-  if (next == nullptr || (*next)[0].kind != NodeKind::Attribute ||
-      (*next)[0].children[0] != &step.node())
-    return false;
+  if (next == nullptr) return false;
+  const bool is_method =
+      (*next)[0].kind == NodeKind::Attribute && (*next)[0].children[0] == &step.node();
+  const std::size_t first_other = is_method ? 1 : 2;
+  if (!is_method && (next->children.size() < 2 || next->children[1] != &step.node())) return false;
   return is_among(called_name(*next), "view reshape") ||
-         (next->children.size() == 1 &&
-          is_among(called_name(*next), "numel nelement item flatten ravel sum mean any all"));
+         (next->children.size() == first_other &&
+          is_among(called_name(*next),
+                   "numel nelement item flatten ravel atleast_1d sum mean any all"));
 }
 
 /// Whether code that is written for batches of any size loses the batch along with another axis.
