@@ -140,8 +140,11 @@ Found builtin_attribute(Interpreter& in, const Value& object, Name name) {
   if (object.as<OpenShape>() != nullptr || (tuple != nullptr && tuple->shape_of)) {
     const Value method = model_attribute(in, *model_module(in, "_shapes"), name);
     if (method.is_bound()) return {bind_member(in, method, object, type)};
-    if (tuple == nullptr) return Found::perhaps();
+    if (tuple == nullptr || tuple->shape_of == Library::TensorFlow) return Found::perhaps();
   }
+  // In TensorFlow 1 a size is an object, which holds its number.
+  if (name == "value" && object.is_measured() && in.loaded.modules.contains("tensorflow"))
+    return Found::perhaps();
   if (const Value* member = type.as<Class>()->lookup(name))
     return {bind_member(in, *member, object, type)};
   if (is_dunder(name)) {

@@ -126,6 +126,22 @@ Value attributes_of(Interpreter& in, Arguments& arguments) {
   return dict;
 }
 
+/// An annotation's text, with `CV` spelled out after `import ClassVar as CV` or `CV = ClassVar`.
+std::string annotation_text(const SourceFile& file, const Node& annotation) {
+  const Node& head = annotation.kind == NodeKind::Subscript ? annotation[0] : annotation;
+  std::string text(file.text_of(annotation.span));
+  if (head.kind != NodeKind::Variable) return text;
+  for (const Node* statement : file.top().body->children) {
+    const bool is_import = statement->kind == NodeKind::ImportFrom;
+    if (!is_import && statement->kind != NodeKind::Assign) continue;
+    const Node& target = *statement->children.back();
+    if (target.kind != NodeKind::Variable || target.name != head.name) continue;
+    return text.replace(0, head.span.end - head.span.begin,
+                        is_import ? statement->name.text() : file.text_of((*statement)[0].span));
+  }
+  return text;
+}
+
 Value annotations(Interpreter& /*in*/, Arguments& arguments) {
   const auto* type = arguments[0].as<Class>();
   if (type == nullptr) return Value::unknown();
@@ -134,7 +150,7 @@ Value annotations(Interpreter& /*in*/, Arguments& arguments) {
        type->code != nullptr ? type->code->body->children : std::span<const Node* const>()) {
     if (statement->kind != NodeKind::AnnAssign || (*statement)[0].kind != NodeKind::Variable)
       continue;
-    const std::string text(type->code->file->text_of((*statement)[1].span));
+    const std::string text = annotation_text(*type->code->file, (*statement)[1]);
     texts->set(Value::string(std::string((*statement)[0].name.text())), Value::string(text));
   }
   return texts;

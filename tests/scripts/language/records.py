@@ -165,3 +165,20 @@ nested = Holder(Size(Pair(1), {"k": [Pair(2)]}))
 assert dataclasses.asdict(nested)["item"].height == {"a": 1, "b": 0}
 assert dataclasses.astuple(nested) == (((1, 0), {"k": [(2, 0)]}),)
 assert not dataclasses.is_dataclass(size) and dataclasses.is_dataclass(Weighted)
+
+from dataclasses import InitVar as Passed
+
+Shared = typing.ClassVar
+
+
+@dataclass
+class Aliased:
+    count: Shared[int] = 9
+    scale: Passed[int] = 1
+    size: int = 3
+
+    def __post_init__(self, scale):
+        self.size *= scale
+
+
+assert repr(Aliased(2)) == "Aliased(size=6)"

@@ -19,5 +19,6 @@ tf.losses.mean_squared_error(logits, logits) + tf.ones([5])
 tf.equal(tf.convert_to_tensor([np.argmax(row) for row in np.eye(3)]), tf.constant([0, 1, 2]))
 if logits == None:
     pass
+tf.zeros([weights.get_shape()[1].value, len(weights.shape.dims), 2])  # shape: [?, ?, 2]
 
 tf.matmul(logits, weights)  # error: inner-size-mismatch
