@@ -78,12 +78,12 @@ std::string message_for(const Candidate& edit, const Outcome& outcome,
     if (!outcome.gives.empty()) message += ", and the statement then gives " + outcome.gives;
   } else {
     const std::string file = is_here ? "" : " of " + at.file.substr(at.file.rfind('/') + 1);
-    message = fmt::format("with {} on line {}{}, the statement {}", edit.shown, at.begin.line, file,
+    message = fmt::format("with {} on {}{}, the statement {}", edit.shown, at.line_name(), file,
                           outcome.gives.empty() ? "passes" : "gives " + outcome.gives);
   }
   if (outcome.grade == Outcome::Grade::Clean) return message;
   if (outcome.grade == Outcome::Grade::Unproved) return message + "; but that could not be proved";
-  return fmt::format("{}; but line {} then {}", message, outcome.line,
+  return fmt::format("{}; but {} then {}", message, outcome.line,
                      outcome.grade == Outcome::Grade::FailsLater ? "fails" : "draws a warning");
 }
 

@@ -103,6 +103,10 @@ void Collector::on_output(std::string_view text) {
   for (Inspector* inspector : inspectors_) inspector->on_output(text);
 }
 
+void Collector::on_skipped_write(Place place) {
+  for (Inspector* inspector : inspectors_) inspector->on_skipped_write(place);
+}
+
 void Collector::on_value(Place place, const Value& value) {
   for (Inspector* inspector : inspectors_) inspector->on_value(place, value);
 }

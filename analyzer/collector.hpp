@@ -27,6 +27,7 @@ class Collector final : public Observer {
   void on_assertion(Place place, bool is_proved) override;
   void on_unmodelled(Place place, std::string_view what) override;
   void on_output(std::string_view text) override;
+  void on_skipped_write(Place place) override;
   void on_value(Place place, const Value& value) override;
   void on_primitive(const Primitive& primitive) override;
   void on_layer_entered(Place place, const LayerCall& call) override;

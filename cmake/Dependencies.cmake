@@ -7,5 +7,6 @@ find_package(nlohmann_json REQUIRED)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 pkg_check_modules(LibEdit REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(TreeSitter REQUIRED IMPORTED_TARGET tree-sitter)
+pkg_check_modules(Utf8Proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 include(cmake/PythonGrammar.cmake)

@@ -7,7 +7,7 @@ install(DIRECTORY docs samples DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
 # The notices of the libraries that are built into the program, where Debian keeps them.
 foreach(package libbsd0 libcli11-dev libedit-dev libeigen3-dev libfmt-dev libmd0 libtinfo6
-                libtomlplusplus-dev libtree-sitter-dev nlohmann-json3-dev)
+                libtomlplusplus-dev libtree-sitter-dev libutf8proc-dev nlohmann-json3-dev)
   install(FILES "/usr/share/doc/${package}/copyright" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences"
           RENAME ${package} OPTIONAL)
 endforeach()

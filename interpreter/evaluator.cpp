@@ -1,7 +1,9 @@
 #include "interpreter/evaluator.hpp"
 
 #include "interpreter/modules/modules.hpp"
+#include "interpreter/paths/control.hpp"
 #include "interpreter/paths/limits.hpp"
+#include "interpreter/python/builtins/builtin_types.hpp"
 #include "interpreter/python/execution.hpp"
 #include "runtime/checkpoint.hpp"
 
@@ -77,6 +79,19 @@ Value Evaluator::preview(const SharedSource& file) {
   Value value = run(file);
   before.swap();
   return value;
+}
+
+std::optional<std::string> Evaluator::represent(const Value& value) {
+  Interpreter& in = *interpreter_;
+  const SourceFile& source = *in.loaded.main_source;
+  std::optional<std::string> text;
+  within_limits(in, source, [&] {
+    Activation act(in, make<Frame>(source.top(), nullptr, in.loaded.main));
+    const Scoped raised(in.raised, {});
+    guarded(act, [&] { return text = builtins::to_repr(in, value).text, Flow::Next; });
+    return Value();
+  });
+  return text;
 }
 
 void Evaluator::explore(const std::function<void(Interpreter&)>& action) {

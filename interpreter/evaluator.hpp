@@ -59,6 +59,8 @@ class Evaluator {
   Value run(const SharedSource& file);
   /// As `run`, but statically whatever the options say, and every change is undone afterwards.
   Value preview(const SharedSource& file);
+  /// `repr(value)`, which may run the program's code; empty if that fails. Comes after a `run`.
+  std::optional<std::string> represent(const Value& value);
   /// Lets `action` evaluate more of the first file, under the options' limits. Static mode only.
   void explore(const std::function<void(Interpreter&)>& action);
 

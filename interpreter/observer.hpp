@@ -111,6 +111,8 @@ class Observer {
   /// A call, a loop or the rest of a function was not followed, because of `reason`.
   virtual void on_abandoned(Place /*place*/, std::string_view /*reason*/) {}
   virtual void on_output(std::string_view /*text*/) {}
+  /// A running program's call at `place` would have changed the disk.
+  virtual void on_skipped_write(Place /*place*/) {}
 
   /// The rest are called only with `EvaluatorOptions::traces`. `on_value` sees each expression in
   /// the user's source, and each variable that is assigned or bound as a parameter.

@@ -31,8 +31,8 @@ class Referee final : public Inspector {
     const bool is_in_edit = path == edit_.location.file && contains(span, edit_.location.span);
     if (is_target(path, span) || (is_new && (!has_passed_ || is_in_edit))) {
       stop = true;
-    } else if (is_new && later_failure_ == 0) {
-      later_failure_ = failure.place.line();
+    } else if (is_new && later_failure_.empty()) {
+      later_failure_ = Location::of(failure.place).line_name();
     }
   }
 
@@ -74,16 +74,16 @@ class Referee final : public Inspector {
   Outcome outcome(const Report& report) const {
     if (stop || !has_passed_) return {};
     if (shortest_unknown_ < shortest_known_) return {};
-    int warned_line = 0;
+    std::string warned_line;
     for (const Diagnostic& found : report.diagnostics) {
       const Location& at = found.location;
       const Span span = original(at.file, at.span);
       if (found.severity != Severity::Warning || found.code == "syntax-error") continue;
       if (is_target(at.file, span)) return {};
-      if (!is_known(at.file, span)) warned_line = at.begin.line;
+      if (!is_known(at.file, span)) warned_line = at.line_name();
     }
-    if (later_failure_ != 0) return {Outcome::Grade::FailsLater, gives_, later_failure_};
-    if (warned_line != 0) return {Outcome::Grade::WarnsElsewhere, gives_, warned_line};
+    if (!later_failure_.empty()) return {Outcome::Grade::FailsLater, gives_, later_failure_};
+    if (!warned_line.empty()) return {Outcome::Grade::WarnsElsewhere, gives_, warned_line};
     return {is_unproved_ ? Outcome::Grade::Unproved : Outcome::Grade::Clean, gives_};
   }
 
@@ -119,7 +119,7 @@ class Referee final : public Inspector {
   const std::vector<Extent>& known_;
   bool has_passed_ = false;
   bool is_unproved_ = false;
-  int later_failure_ = 0;
+  std::string later_failure_;
   /// The lengths of the shortest expressions around the edit that gave Unknown, and anything else.
   std::uint32_t shortest_unknown_ = UINT32_MAX;
   std::uint32_t shortest_known_ = UINT32_MAX;

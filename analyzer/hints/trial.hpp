@@ -29,8 +29,8 @@ struct Outcome {
   Grade grade = Grade::Fails;
   /// The shapes that the statement then gives, if it gives tensors.
   std::string gives;
-  /// For `WarnsElsewhere` and `FailsLater`.
-  int line = 0;
+  /// For `WarnsElsewhere` and `FailsLater`, as `Location::line_name` gives it.
+  std::string line;
 };
 
 /// Evaluates a program statically with one edit made to its text.

@@ -47,9 +47,10 @@ class CheckRun {
           "--entry goes with one file; for several, list them under `entries` in the "
           "configuration");
     }
-    Report report = check_with_progress(found);
+    Findings findings = check_with_progress(found);
     const Settings& settings = project_settings();
-    consult_baseline(settings, found, report);
+    consult_baseline(settings, findings);
+    const Report& report = findings.report;
     write(stdout,
           render(report, invocation_.value("--format").value_or("text"), Palette::of(stdout)));
 
@@ -91,23 +92,24 @@ class CheckRun {
     return is_folder(first) ? workspace_.settings_in(first) : workspace_.settings_for(first);
   }
 
-  Report check_with_progress(const Discovery& found) {
+  Findings check_with_progress(const Discovery& found) {
     ProgressLine progress(found.files.size());
     return check_files(workspace_, found, threads_,
                        [&](std::size_t done) { progress.advance(done); });
   }
 
-  void consult_baseline(const Settings& settings, const Discovery& found, Report& report) {
+  void consult_baseline(const Settings& settings, Findings& findings) {
     const bool updates = invocation_.has("--update-baseline");
     if (!settings.baseline) {
       if (updates) throw UsageError("--update-baseline needs --baseline FILE");
       return;
     }
-    if (updates) update_baseline(*settings.baseline, report, found.files);
-    const int known = apply_baseline(*settings.baseline, report);
-    if (known == 0 && !updates) return;
+    const int listed = updates ? update_baseline(*settings.baseline, findings, workspace_) : 0;
+    const int hidden = apply_baseline(*settings.baseline, findings.report);
+    if (hidden == 0 && !updates) return;
     write(stderr, fmt::format("{} {} {}.\n", printable(display_path(*settings.baseline)),
-                              updates ? "now lists" : "hides", counted(known, "diagnostic")));
+                              updates ? "now lists" : "hides",
+                              counted(updates ? listed : hidden, "diagnostic")));
   }
 
   Stamps stamps() {

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "analyzer/inspection/source_tree.hpp"
 #include "cli/output/terminal.hpp"
+#include "cli/output/text.hpp"
 #include "cli/project/linter.hpp"
 #include "cli/strings.hpp"
 
@@ -75,5 +77,12 @@ int exit_status(const Report& report) {
 }
 
 void OutputPrinter::on_output(std::string_view text) { write(stdout, text); }
+
+void OutputPrinter::on_skipped_write(Place place) {
+  if (!noted_.insert(place.node).second) return;
+  write(stderr, printable(fmt::format("{}: note: {} was skipped, since tsensor writes no files",
+                                      position_text(Location::of(place)), quoted_source(place))) +
+                    "\n");
+}
 
 }  // namespace tsensor

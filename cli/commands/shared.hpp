@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "cli/commands/command.hpp"
 #include "cli/project/workspace.hpp"
 
@@ -15,10 +17,14 @@ Report check_operand(Workspace& workspace, const Invocation& invocation,
 
 int exit_status(const Report& report);
 
-/// Sends what a program prints to standard output.
+/// Sends what a program prints to standard output, and notes its writes on standard error.
 class OutputPrinter final : public Inspector {
  public:
   void on_output(std::string_view text) override;
+  void on_skipped_write(Place place) override;
+
+ private:
+  std::set<const Node*> noted_;
 };
 
 }  // namespace tsensor

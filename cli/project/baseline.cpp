@@ -10,6 +10,7 @@
 #include "cli/json.hpp"
 #include "cli/project/files.hpp"
 #include "cli/project/settings.hpp"
+#include "cli/project/writing.hpp"
 #include "cli/strings.hpp"
 
 namespace tsensor {
@@ -21,9 +22,15 @@ constexpr int kVersion = 1;
 using Baseline = std::map<std::string, std::multiset<std::string>>;
 
 Baseline read_baseline(const std::string& path) {
+  const std::string text = read_file(path);
+  refuse_lfs_pointer(display_path(path), text);
+  if (trimmed(text).empty()) {
+    throw UsageError(
+        fmt::format("{} is empty; add --update-baseline to write it", display_path(path)));
+  }
   std::string reason;
   try {
-    const Json document = Json::parse(read_file(path));
+    const Json document = Json::parse(text);
     const Json& version = document.at("version");
     if (version == kVersion) return document.at("files").get<Baseline>();
     reason = fmt::format("it has version {}, and this release reads version {}", dump(version),
@@ -51,6 +58,11 @@ std::string name_in(const std::string& baseline, const std::string& file) {
   return Json::parse(dump(relative_path(file, parent_of(baseline)))).get<std::string>();
 }
 
+/// A name that was not UTF-8 cannot be looked for.
+bool is_gone(const std::string& file) {
+  return file.find("\uFFFD") == std::string::npos && is_missing(file);
+}
+
 }  // namespace
 
 std::string fingerprint_of(const Diagnostic& diagnostic) {
@@ -59,6 +71,9 @@ std::string fingerprint_of(const Diagnostic& diagnostic) {
 
 int apply_baseline(const std::string& path, Report& report) {
   if (!is_regular_file(path)) {
+    if (!is_missing(path)) {
+      throw UsageError(fmt::format("the baseline {} is not a regular file", display_path(path)));
+    }
     throw UsageError(fmt::format("there is no baseline at {}; add --update-baseline to write it",
                                  display_path(path)));
   }
@@ -67,25 +82,43 @@ int apply_baseline(const std::string& path, Report& report) {
     for (const std::string& entry : entries) baseline[file].insert(without_style(entry));
   }
   return static_cast<int>(std::erase_if(report.diagnostics, [&](const Diagnostic& diagnostic) {
+    if (cuts_check_short(diagnostic.code)) return false;
     auto& known = baseline[name_in(path, diagnostic.location.file)];
     return !known.extract(fingerprint_of(diagnostic)).empty();
   }));
 }
 
-void update_baseline(const std::string& path, const Report& report,
-                     const std::vector<std::string>& checked) {
-  Baseline baseline = is_regular_file(path) ? read_baseline(path) : Baseline();
-  std::erase_if(baseline, [&](const auto& entry) {
-    return !is_regular_file(join_path(parent_of(path), entry.first));
-  });
-  for (const std::string& file : checked) baseline.erase(name_in(path, file));
-  Baseline found;
-  for (const Diagnostic& diagnostic : report.diagnostics) {
-    if (diagnostic.severity == Severity::Note || is_tool_failure(diagnostic.code)) continue;
-    found[name_in(path, diagnostic.location.file)].insert(entry_for(diagnostic));
+int update_baseline(const std::string& path, const Findings& findings, Workspace& workspace) {
+  Baseline baseline;
+  Baseline unmatched;
+  for (const Diagnostic& diagnostic : findings.report.diagnostics) {
+    if (diagnostic.severity == Severity::Note || cuts_check_short(diagnostic.code)) continue;
+    const std::string name = name_in(path, diagnostic.location.file);
+    baseline[name].insert(entry_for(diagnostic));
+    unmatched[name].insert(fingerprint_of(diagnostic));
   }
-  found.merge(baseline);
-  write_atomically(path, dump({{"version", kVersion}, {"files", found}}, 2) + "\n");
+  std::map<std::string, std::string> finished;
+  for (const std::string& file : findings.finished) finished[name_in(path, file)] = file;
+
+  const UpdateLock lock(path);
+  const bool has_entries = is_regular_file(path) && !trimmed(read_file(path)).empty();
+  for (const auto& [name, entries] : has_entries ? read_baseline(path) : Baseline()) {
+    const auto checked = finished.find(name);
+    const bool is_checked = checked != finished.end();
+    const std::string file =
+        is_checked ? absolute_path(checked->second) : join_path(parent_of(path), name);
+    if (!is_checked && is_gone(file)) continue;
+    for (const std::string& entry : entries) {
+      const std::string code = entry.substr(0, entry.find(':'));
+      const bool was_sought = is_checked && workspace.settings_for(file).reports(code, file);
+      const bool was_found = !unmatched[name].extract(without_style(entry)).empty();
+      if (!was_sought && !was_found && !cuts_check_short(code)) baseline[name].insert(entry);
+    }
+  }
+  write_atomically(path, dump({{"version", kVersion}, {"files", baseline}}, 2) + "\n");
+  std::size_t count = 0;
+  for (const auto& [name, entries] : baseline) count += entries.size();
+  return static_cast<int>(count);
 }
 
 }  // namespace tsensor

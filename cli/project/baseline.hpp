@@ -1,9 +1,8 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "analyzer/report.hpp"
+#include "cli/project/linter.hpp"
 
 namespace tsensor {
 
@@ -14,9 +13,8 @@ std::string fingerprint_of(const Diagnostic& diagnostic);
 /// returns how many there were. Throws UsageError.
 int apply_baseline(const std::string& path, Report& report);
 
-/// Records the report's errors and warnings. Entries for other files than `checked` stay while
-/// those files exist.
-void update_baseline(const std::string& path, const Report& report,
-                     const std::vector<std::string>& checked);
+/// Records the errors and warnings that were found, and returns how many the baseline now lists. An
+/// old entry goes only if its file is gone, or if the check would have found it again.
+int update_baseline(const std::string& path, const Findings& findings, Workspace& workspace);
 
 }  // namespace tsensor

@@ -1,7 +1,6 @@
 #include "cli/project/files.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -78,6 +77,11 @@ bool is_regular_file(const std::string& path) {
   return fs::is_regular_file(path, error);
 }
 
+bool is_missing(const std::string& path) {
+  std::error_code error;
+  return fs::status(path, error).type() == fs::file_type::not_found;
+}
+
 std::optional<FileStamp> stamp_of(const std::string& path) {
   std::error_code error;
   const std::uintmax_t size = fs::file_size(path, error);
@@ -105,6 +109,11 @@ void require_size(const std::string& path, std::uintmax_t bytes, std::size_t mos
   throw ReadError(path, fmt::format("the file is larger than {} MiB", most_bytes >> 20U));
 }
 
+void refuse_lfs_pointer(const std::string& path, std::string_view bytes) {
+  if (!bytes.starts_with("version https://git-lfs.github.com/spec/")) return;
+  throw ReadError(path, "the file is a Git LFS pointer; fetch its content with `git lfs pull`");
+}
+
 std::string read_file(const std::string& path, std::size_t most_bytes) {
   const OpenFile opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rb"));
   std::FILE* file = path == "-" ? stdin : opened.get();
@@ -119,19 +128,6 @@ std::string read_file(const std::string& path, std::size_t most_bytes) {
     text.reserve(size);
   }
   return text;
-}
-
-void write_atomically(const std::string& path, std::string_view text) {
-  const std::string draft = fmt::format("{}.{}.tmp", path, getpid());
-  const OpenFile file(std::fopen(draft.c_str(), "wbx"));
-  if (file && (text.empty() || std::fwrite(text.data(), text.size(), 1, file.get()) == 1) &&
-      std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 &&
-      std::rename(draft.c_str(), path.c_str()) == 0) {
-    return;
-  }
-  const std::string reason = last_error();
-  if (file) std::remove(draft.c_str());
-  throw UsageError(fmt::format("cannot write {}: {}", path, reason));
 }
 
 }  // namespace tsensor

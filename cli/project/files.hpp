@@ -43,6 +43,8 @@ std::string parent_of(std::string_view path);
 bool is_source_name(std::string_view name);
 bool is_folder(const std::string& path);
 bool is_regular_file(const std::string& path);
+/// False for a path that cannot be looked at, as well as for one that exists.
+bool is_missing(const std::string& path);
 
 /// Differs whenever a file has changed.
 struct FileStamp {
@@ -64,9 +66,9 @@ inline constexpr std::size_t kLargestSource = std::size_t{16} << 20U;
 
 /// Throws ReadError.
 void require_size(const std::string& path, std::uintmax_t bytes, std::size_t most_bytes);
+/// Throws ReadError if `bytes` only stand for a file that Git LFS has not fetched.
+void refuse_lfs_pointer(const std::string& path, std::string_view bytes);
 /// `-` is standard input. Throws ReadError.
 std::string read_file(const std::string& path, std::size_t most_bytes = kLargestSource);
-/// Readers see the old text or the new, never a part. Throws UsageError.
-void write_atomically(const std::string& path, std::string_view text);
 
 }  // namespace tsensor

@@ -62,8 +62,8 @@ Report check_file(Workspace& workspace, const std::string& path, const CheckOpti
   }
 }
 
-Report check_files(Workspace& workspace, const Discovery& found, int threads,
-                   const Progress& progress) {
+Findings check_files(Workspace& workspace, const Discovery& found, int threads,
+                     const Progress& progress) {
   const std::vector<std::string>& files = found.files;
   const std::vector<std::size_t> order = work_order(files);
   std::vector<std::vector<Diagnostic>> diagnostics(files.size());
@@ -85,13 +85,17 @@ Report check_files(Workspace& workspace, const Discovery& found, int threads,
   threads = std::min(threads, static_cast<int>(files.size()));
   threads > 1 ? run_on_large_stacks(threads, work) : work();
 
-  for (std::vector<Diagnostic>& more : diagnostics) {
-    std::ranges::move(more, std::back_inserter(total.diagnostics));
+  std::vector<std::string> finished;
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    if (std::ranges::none_of(diagnostics[index], cuts_check_short, &Diagnostic::code)) {
+      finished.push_back(workspace.name_of(files[index]));
+    }
+    std::ranges::move(diagnostics[index], std::back_inserter(total.diagnostics));
   }
   std::ranges::transform(found.unreadable_folders, std::back_inserter(total.diagnostics),
                          diagnostic_of);
   workspace.finish(total);
-  return total;
+  return {std::move(total), std::move(finished)};
 }
 
 }  // namespace tsensor

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "cli/project/discovery.hpp"
 
@@ -17,9 +18,15 @@ Report check_file(Workspace& workspace, const std::string& path, const CheckOpti
 /// Hears how many files are done, from one thread at a time.
 using Progress = std::function<void(std::size_t done)>;
 
+struct Findings {
+  Report report;
+  /// The files that were checked to their end, by the names that the report gives them.
+  std::vector<std::string> finished;
+};
+
 /// Checks files on up to `threads` threads, and finishes the report. It does not depend on their
 /// number.
-Report check_files(Workspace& workspace, const Discovery& found, int threads,
-                   const Progress& progress = {});
+Findings check_files(Workspace& workspace, const Discovery& found, int threads,
+                     const Progress& progress = {});
 
 }  // namespace tsensor

@@ -3,35 +3,75 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <cctype>
+#include <charconv>
 #include <nlohmann/json.hpp>
+#include <span>
 
-#include "analyzer/inspection/source_tree.hpp"
 #include "cli/project/files.hpp"
 #include "cli/strings.hpp"
+#include "interpreter/syntax/cells.hpp"
 
 namespace tsensor {
 namespace {
 
-struct Cell {
+struct StoredCell {
   std::string type;
   std::string source;
+  /// As nbclient and nbval take its tags.
+  bool is_skipped = false;
+  bool may_raise = false;
 };
+
+bool names_python(std::string language) {
+  for (char& letter : language) letter = static_cast<char>(std::tolower(letter & 0x7F));
+  return language.empty() || language.find("ython") != std::string::npos ||
+         language.find("pyspark") != std::string::npos;
+}
+
+/// 0 for a high surrogate's escape at the start of `text`, 1 for a low one's, and otherwise -1.
+int surrogate_half(std::string_view text) {
+  if (!text.starts_with("\\u")) return -1;
+  const std::string_view digits = text.substr(2, 4);
+  unsigned code = 0;
+  std::from_chars(digits.begin(), digits.end(), code, 16);
+  return code >= 0xD800 && code < 0xE000 ? static_cast<int>((code - 0xD800) / 0x400) : -1;
+}
+
+/// Python's `json` writes NaN, Infinity and lone surrogates, which JSON lacks. They become zeros
+/// and U+FFFD, in place, so that a parse error keeps its position.
+void make_strict(std::string& json) {
+  bool in_string = false;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    const std::string_view rest = std::string_view(json).substr(at);
+    if (rest[0] == '"') {
+      in_string = !in_string;
+    } else if (in_string && rest[0] == '\\') {
+      const int half = surrogate_half(rest);
+      const bool is_pair = half == 0 && surrogate_half(rest.substr(6)) == 1;
+      if (half >= 0 && !is_pair) json.replace(at, 6, "\\ufffd");
+      at += is_pair ? 7 : 1;
+    } else if (!in_string && (rest.starts_with("NaN") || rest.starts_with("Infinity"))) {
+      const std::size_t length = rest[0] == 'N' ? 3 : 8;
+      json.replace(at, length, length, ' ')[at] = '0';
+    }
+  }
+}
 
 /// Reads only what matters, since outputs can take hundreds of megabytes.
 class CellReader final : public nlohmann::json_sax<nlohmann::json> {
  public:
-  std::vector<Cell> cells;
+  std::vector<StoredCell> cells;
   bool has_cells = false;
   bool is_python = true;
   std::string problem;
 
   bool start_object(std::size_t /*size*/) override {
-    if (is_at({"cells", kElement})) cells.emplace_back();
+    if (is_in_cell({})) cells.emplace_back();
     return enter("");
   }
   bool start_array(std::size_t /*size*/) override {
-    has_cells = has_cells || is_at({"cells"});
+    has_cells = has_cells || is_at({"cells"}) || is_at({"worksheets"});
     return enter(kElement);
   }
   bool key(std::string& name) override {
@@ -39,13 +79,19 @@ class CellReader final : public nlohmann::json_sax<nlohmann::json> {
     return true;
   }
   bool string(std::string& text) override {
-    if (is_at({"cells", kElement, "cell_type"})) cells.back().type = text;
-    if (is_at({"cells", kElement, "source"}) || is_at({"cells", kElement, "source", kElement})) {
+    if (is_in_cell({"cell_type"})) {
+      cells.back().type = text;
+    } else if (is_in_cell({"source"}) || is_in_cell({"source", kElement})) {
       cells.back().source += text;
-    }
-    if (is_at({"metadata", "kernelspec", "language"}) ||
-        is_at({"metadata", "language_info", "name"})) {
-      is_python = is_python && (text.empty() || text.find("ython") != std::string::npos);
+    } else if (is_in_cell({"input"}) || is_in_cell({"input", kElement})) {
+      // Format 3's lines may come without their ends.
+      cells.back().source += text.ends_with('\n') ? text : text + '\n';
+    } else if (is_in_cell({"metadata", "tags", kElement})) {
+      cells.back().is_skipped |= text == "skip-execution" || text == "nbval-skip";
+      cells.back().may_raise |= text == "raises-exception" || text == "nbval-raises-exception";
+    } else if (is_at({"metadata", "kernelspec", "language"}) || is_at({"metadata", "language"}) ||
+               is_at({"metadata", "language_info", "name"})) {
+      is_python = is_python && names_python(text);
     }
     return true;
   }
@@ -72,6 +118,13 @@ class CellReader final : public nlohmann::json_sax<nlohmann::json> {
   bool is_at(std::initializer_list<std::string_view> path) const {
     return std::ranges::equal(keys_, path);
   }
+  /// Format 3 keeps its cells in worksheets.
+  bool is_in_cell(std::initializer_list<std::string_view> path) const {
+    const bool in_worksheet = keys_.size() > 2 && keys_[0] == "worksheets";
+    const std::span<const std::string> keys = std::span(keys_).subspan(in_worksheet ? 2 : 0);
+    return keys.size() >= 2 && keys[0] == "cells" && keys[1] == kElement &&
+           std::ranges::equal(keys.subspan(2), path);
+  }
   bool enter(std::string_view key) {
     keys_.emplace_back(key);
     if (keys_.size() > kDeepest) problem = "it nests too deeply";
@@ -85,90 +138,27 @@ class CellReader final : public nlohmann::json_sax<nlohmann::json> {
   std::vector<std::string> keys_;
 };
 
-bool holds_python(std::string_view source) {
-  // `%%timeit` is not among them, since what it assigns does not last.
-  constexpr std::array<std::string_view, 4> kRunTheirBody = {"%%time", "%%capture", "%%prun",
-                                                             "%%debug"};
-  source = trimmed(source);
-  const std::string_view magic = source.substr(0, source.find_first_of(" \r\n"));
-  return !magic.starts_with("%%") || std::ranges::count(kRunTheirBody, magic) != 0;
-}
-
-/// IPython takes `cd data` for `%cd data`.
-bool is_bare_magic(std::string_view code) {
-  constexpr std::string_view kMagics = "cat cd conda cp ls matplotlib mkdir mv pip rm run";
-  const std::string_view word = code.substr(0, code.find(' '));
-  const std::string_view rest = trimmed(code.substr(word.size()));
-  if (rest.empty() || !is_among(word, kMagics)) return false;
-  // `cat = x` and `cat + x` use a variable of that name.
-  const std::string_view next = rest.substr(0, rest.find(' '));
-  const bool is_operator = next != rest && next.find_first_not_of("+-*/@%&|^<>=!") == next.npos;
-  return !is_operator && rest.find_first_of("=,:([") != 0;
-}
-
-/// IPython drops the indentation of a cell's first line from all of its lines.
-bool is_indented(std::string_view source) {
-  for (const std::string_view line : split(source, '\n')) {
-    if (!trimmed(line).empty() && !trimmed(line).starts_with('#')) {
-      return line.find_first_of(" \t") == 0;
-    }
-  }
-  return false;
-}
-
-/// The Python that stands for a line that starts a statement. Columns are kept.
-std::string without_magic(std::string_view line) {
-  const std::string_view code = trimmed(StatementScanner().feed(line));
-  if (code.empty()) return std::string(line);
-  const std::string indent(line.substr(0, line.find(code)));
-  // What `%time` assigns stays assigned.
-  if (code.starts_with("%time "))
-    return indent + "pass; " + std::string(line.substr(indent.size() + 6));
-  if (code.find_first_of("%!?") == 0 || code.ends_with('?')) return indent + "pass";
-  if (is_bare_magic(code)) return indent + "pass";
-  const std::size_t equals = code.find_first_of("=\"'(");
-  if (equals != code.npos && code[equals] == '=' &&
-      trimmed(code.substr(equals + 1)).find_first_of("%!") == 0) {
-    return indent + std::string(code.substr(0, equals)) + "= get_ipython().output";
-  }
-  return std::string(line);
-}
-
 }  // namespace
 
-Notebook parse_notebook(const std::string& path, std::string_view json) {
+std::string read_notebook(const std::string& path, std::string json) {
+  if (trimmed(json).empty()) throw ReadError(path, "this is not a notebook: the file is empty");
+  make_strict(json);
   CellReader reader;
   nlohmann::json::sax_parse(json, &reader);
   if (reader.problem.empty() && !reader.has_cells) reader.problem = "it has no list of cells";
   if (!reader.problem.empty()) throw ReadError(path, "this is not a notebook: " + reader.problem);
 
-  Notebook notebook;
-  int lines = 0;
+  std::string text;
   int number = 0;
-  for (const Cell& cell : reader.cells) {
+  for (const StoredCell& cell : reader.cells) {
     ++number;
-    if (!reader.is_python || cell.type != "code" || !holds_python(cell.source)) continue;
-    if (is_indented(cell.source)) {
-      notebook.text += "if True:\n";
-      ++lines;
-    }
-    notebook.cells.push_back({number, lines + 1});
-    StatementScanner scanner;
-    const std::string source = replaced(replaced(cell.source, "\r\n", "\n"), "\r", "\n");
-    bool continues_magic = false;
-    for (const std::string_view line : split(source, '\n')) {
-      std::string python = scanner.is_open() ? std::string(line) : without_magic(line);
-      if (continues_magic) python.clear();
-      continues_magic = python != line && line.ends_with('\\') && !python.ends_with('\\');
-      scanner.feed(python);
-      notebook.text += python + "\n";
-      ++lines;
-    }
+    if (!reader.is_python || cell.type != "code" || cell.is_skipped) continue;
+    syntax::append_cell(text, number, cell.may_raise, cell.source);
   }
-  if (notebook.text.size() > kLargestSource) {
+  if (text.size() > kLargestSource) {
     throw ReadError(path, fmt::format("its code is larger than {} MiB", kLargestSource >> 20U));
   }
-  return notebook;
+  return text;
 }
 
 }  // namespace tsensor

@@ -112,4 +112,8 @@ bool is_tool_failure(std::string_view code) {
   return code == "unreadable-file" || code == "internal-error" || code == "unknown-condition";
 }
 
+bool cuts_check_short(std::string_view code) {
+  return is_tool_failure(code) || code == "limit-exceeded";
+}
+
 }  // namespace tsensor

@@ -51,5 +51,7 @@ std::chrono::milliseconds parse_seconds(std::string_view text);
 
 /// Whether a code says that a file could not be checked. Such a code cannot be turned off.
 bool is_tool_failure(std::string_view code);
+/// Whether a code says that all or the rest of a file went unchecked.
+bool cuts_check_short(std::string_view code);
 
 }  // namespace tsensor

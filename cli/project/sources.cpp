@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cli/project/encoding.hpp"
 #include "cli/project/notebook.hpp"
 #include "cli/utf8.hpp"
 
@@ -25,9 +26,13 @@ void require_utf8(const std::string& path, std::string_view bytes) {
   throw ReadError(
       path,
       fmt::format("the file is not UTF-8 text (it has the byte 0x{:02X} on line {}); save "
-                  "it as UTF-8",
+                  "it as UTF-8, or name its encoding in a coding line",
                   static_cast<unsigned char>(bytes[offset]), position.line),
       position);
+}
+
+std::size_t size_limit_for(const std::string& path) {
+  return path.ends_with(".ipynb") ? kLargestNotebook : kLargestSource;
 }
 
 }  // namespace
@@ -35,23 +40,20 @@ void require_utf8(const std::string& path, std::string_view bytes) {
 SharedSource parse_source(const std::string& path, std::string bytes, Novelty novelty) {
   require_size(path, bytes.size(), size_limit_for(path));
   require_utf8(path, bytes);
-  if (!path.ends_with(".ipynb"))
-    return std::make_shared<const SourceFile>(path, std::move(bytes), novelty);
-  Notebook notebook = parse_notebook(path, bytes);
-  auto source = std::make_shared<SourceFile>(path, std::move(notebook.text));
-  source->cells = std::move(notebook.cells);
-  return source;
+  refuse_lfs_pointer(path, bytes);
+  if (path.ends_with(".ipynb")) bytes = read_notebook(path, std::move(bytes));
+  return std::make_shared<const SourceFile>(path, std::move(bytes), novelty);
 }
 
-std::size_t size_limit_for(const std::string& path) {
-  return path.ends_with(".ipynb") ? kLargestNotebook : kLargestSource;
+SharedSource read_source(const std::string& path, const std::string& name) {
+  return parse_source(name, decode_source(name, read_file(path, size_limit_for(name))));
 }
 
 SharedSource Sources::open(const std::string& path) {
   const std::string name = display_path(path);
   const std::optional<FileStamp> stamp = stamp_of(name);
   if (SharedSource known = find(name, stamp)) return known;
-  SharedSource source = parse_source(name, read_file(name, size_limit_for(name)));
+  SharedSource source = read_source(name, name);
   if (stamp) keep(source, *stamp);
   return source;
 }

@@ -13,10 +13,11 @@
 
 namespace tsensor {
 
-/// Parses a file's bytes as a script, Python or a notebook, by its name. Throws ReadError.
+/// Parses UTF-8 as a script, Python or a notebook, by its name. Throws ReadError.
 SharedSource parse_source(const std::string& path, std::string bytes,
                           Novelty novelty = Novelty::New);
-std::size_t size_limit_for(const std::string& path);
+/// Reads, decodes and parses the file at `path`, which goes by `name`. Throws ReadError.
+SharedSource read_source(const std::string& path, const std::string& name);
 
 /// The parsed files that threads share. It keeps the ones last used, and rereads what has changed.
 class Sources {

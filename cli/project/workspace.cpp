@@ -25,9 +25,7 @@ std::vector<SharedSource> parse_entries(const std::vector<std::string>& texts,
 }  // namespace
 
 SharedSource Workspace::open(const std::string& path) {
-  if (path == "-") {
-    sources.pin(parse_source(name_of(path), read_file(path, size_limit_for(name_of(path)))));
-  }
+  if (path == "-") sources.pin(read_source(path, name_of(path)));
   SharedSource source = sources.open(name_of(path));
   const std::scoped_lock lock(mutex_);
   opened_.insert(source->path());

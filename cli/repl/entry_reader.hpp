@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/strings.hpp"
+#include "interpreter/syntax/statement_scanner.hpp"
 
 namespace tsensor {
 

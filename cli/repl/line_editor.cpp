@@ -7,10 +7,12 @@
 #include <algorithm>
 #include <clocale>
 #include <cstdlib>
+#include <memory>
 #include <utility>
 
 #include "cli/output/terminal.hpp"
 #include "cli/project/files.hpp"
+#include "cli/project/writing.hpp"
 #include "cli/repl/completion.hpp"
 #include "cli/strings.hpp"
 
@@ -35,6 +37,13 @@ std::string history_path() {
   return path;
 }
 
+void load_history(History* lines, const std::string& path) {
+  HistEvent event{};
+  history(lines, &event, H_SETSIZE, kHistoryLines);
+  history(lines, &event, H_SETUNIQUE, 1);
+  history(lines, &event, H_LOAD, path.c_str());
+}
+
 std::string in_columns(const std::vector<std::string>& words) {
   const std::size_t width = std::ranges::max(words, {}, &std::string::size).size() + 2;
   const std::size_t columns = std::max<std::size_t>(kListWidth / width, 1);
@@ -54,10 +63,10 @@ LineEditor::LineEditor(Completer completer)
     : completer_(std::move(completer)), history_path_(history_path()), history_(history_init()) {
   // libedit drops what the locale cannot decode, and source is UTF-8 in any locale.
   if (std::setlocale(LC_CTYPE, "C.UTF-8") == nullptr) std::setlocale(LC_CTYPE, "");
-  HistEvent event{};
-  history(history_, &event, H_SETSIZE, kHistoryLines);
-  history(history_, &event, H_SETUNIQUE, 1);
-  history(history_, &event, H_LOAD, history_path_.c_str());
+  {
+    const UpdateLock lock(history_path_);
+    load_history(history_, history_path_);
+  }
 
   editor_ = el_init("tsensor", stdin, stdout, stderr);
   el_set(editor_, EL_CLIENTDATA, this);
@@ -123,8 +132,13 @@ unsigned char LineEditor::complete() {
 void LineEditor::remember(const std::string& line) {
   HistEvent event{};
   history(history_, &event, H_ENTER, line.c_str());
+  // Other prompts add to the file too, so the line joins what is there now.
+  const UpdateLock lock(history_path_);
+  const std::unique_ptr<History, decltype(&history_end)> saved(history_init(), history_end);
+  load_history(saved.get(), history_path_);
+  history(saved.get(), &event, H_ENTER, line.c_str());
   // A history that cannot be saved is no reason to stop.
-  history(history_, &event, H_SAVE, history_path_.c_str());
+  history(saved.get(), &event, H_SAVE, history_path_.c_str());
 }
 
 }  // namespace tsensor

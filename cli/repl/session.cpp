@@ -13,10 +13,12 @@
 #include "cli/catalogue.hpp"
 #include "cli/explain/views.hpp"
 #include "cli/output/text.hpp"
+#include "cli/project/encoding.hpp"
+#include "cli/project/writing.hpp"
 #include "cli/repl/completion.hpp"
 #include "cli/strings.hpp"
 #include "interpreter/interpreter.hpp"
-#include "interpreter/python/builtins/builtin_types.hpp"
+#include "interpreter/syntax/cells.hpp"
 #include "interpreter/values/functions.hpp"
 #include "interpreter/values/tensor_object.hpp"
 #include "runtime/printing.hpp"
@@ -219,15 +221,13 @@ std::string Session::describe(const Value& value, bool with_values) {
   if (value.is_unknown()) return "unknown";
   if (const Values* items = sequence_items(value);
       items != nullptr && !shapes_text(value).empty()) {
-    return with_values ? describe_items(*items) : shapes_text(value);
+    // A copy, since an item's `__repr__` may change the list.
+    return with_values ? describe_items(Values(*items)) : shapes_text(value);
   }
-  try {
-    return builtins::to_repr(evaluator_->interpreter(), value).text;
-  } catch (...) {
-    // The user's own `__repr__` may fail in any way.
-    take_report();
-    return "<an object whose repr failed>";
-  }
+  const std::optional<std::string> text = evaluator_->represent(value);
+  // What a `__repr__` runs into is no part of the next entry's report.
+  take_report();
+  return text.value_or("<an object whose repr failed>");
 }
 
 std::string Session::describe_items(const Values& items) {
@@ -279,14 +279,16 @@ void Session::explain(const std::string& expression) {
 void Session::load(const std::string& path) { run_source(workspace_.sources.open(path)); }
 
 void Session::save(const std::string& path) {
-  if (stamp_of(path) && !saved_paths_.contains(path)) {
+  if (!is_missing(path) && !saved_paths_.contains(path)) {
     throw UsageError(fmt::format("{} exists already; choose another name", path));
   }
   std::string script;
   for (const SharedSource& entry : replay_.entries) {
-    script += entry->text();
+    script += entry->cells.empty() ? entry->text() : syntax::plain_python(entry->text());
     if (!script.empty() && !script.ends_with('\n')) script += '\n';
   }
+  // A loaded file has been decoded, so its coding line no longer holds.
+  if (!declared_encoding(script).empty()) script.insert(0, "# coding: utf-8\n");
   write_atomically(path, script);
   saved_paths_.insert(path);
   print(fmt::format("Saved {} to {}.", counted(std::ranges::count(script, '\n'), "line"), path));

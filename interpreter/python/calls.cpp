@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "interpreter/files/skipped_writes.hpp"
 #include "interpreter/paths/budget.hpp"
 #include "interpreter/paths/control.hpp"
 #include "interpreter/paths/limits.hpp"
@@ -266,6 +267,7 @@ Value evaluate_call(Activation& act, const Node& node) {
   arguments.positional.reserve(node.children.size());
   evaluate_arguments(act, node, callee, arguments, operands);
   return at_site(act, node, operands, callee, [&] {
+    if (callee.is_unknown()) note_unmodelled_write(in, target);
     if (receiver.is_bound() && callee.is_unknown() && !is_harmless(in, callee)) {
       const auto is_unknown = [](const Alternative& each) { return each.value.is_unknown(); };
       if (std::ranges::any_of(alternatives_of(callee), is_unknown))

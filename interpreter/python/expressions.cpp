@@ -4,6 +4,7 @@
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/builtins/builtin_types.hpp"
 #include "interpreter/python/execution.hpp"
+#include "interpreter/python/magic_effects.hpp"
 #include "interpreter/tensors/tensors.hpp"
 
 namespace tsensor {
@@ -245,6 +246,8 @@ Value evaluate_node(Activation& act, const Node& node) {
     }
     case NodeKind::Dict:
       return evaluate_dict(act, node);
+    case NodeKind::Magic:
+      return evaluate_magic(act, node);
     case NodeKind::Lambda:
       return make_function(act, *node.code);
     case NodeKind::ListComprehension:

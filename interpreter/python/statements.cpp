@@ -4,6 +4,7 @@
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/execution.hpp"
 #include "interpreter/python/object_model.hpp"
+#include "interpreter/syntax/cells.hpp"
 #include "interpreter/syntax/targets.hpp"
 #include "interpreter/tensors/contracts.hpp"
 #include "interpreter/tensors/tensors.hpp"
@@ -266,7 +267,9 @@ Value run_body(Activation& act) {
 Value run_module(Interpreter& in, Module& module, const SourceFile& file) {
   Activation act(in, make<Frame>(file.top(), nullptr, &module));
   Value last;
+  std::uint32_t exited_until = 0;
   for (const Node* statement : file.top().body->children) {
+    if (statement->span.begin < exited_until) continue;
     last = Value();
     const Flow flow =
         statement->kind != NodeKind::Expression ? execute(act, *statement) : guarded(act, [&] {
@@ -274,7 +277,10 @@ Value run_module(Interpreter& in, Module& module, const SourceFile& file) {
           last = evaluate(act, (*statement)[0]);
           return Flow::Next;
         });
-    if (flow == Flow::Raise && !recover(act, *statement)) break;
+    if (flow != Flow::Raise || recover(act, *statement)) continue;
+    if (in.options.is_running) break;
+    // A notebook's kernel outlives an exit, and its user goes on with the next cell.
+    exited_until = syntax::end_of_cell(file, statement->span.begin);
   }
   return last;
 }

@@ -1,2 +1,2 @@
 tsensor_layer(tsensor_syntax)
-target_link_libraries(tsensor_syntax PRIVATE PkgConfig::TreeSitter python_grammar)
+target_link_libraries(tsensor_syntax PRIVATE PkgConfig::TreeSitter PkgConfig::Utf8Proc python_grammar)

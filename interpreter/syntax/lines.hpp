@@ -50,6 +50,8 @@ struct Line {
 /// comments, the text of strings and the line ends inside a logical line are blanked; Python 2's
 /// keywords and soft keywords used as names are disguised; `&` and `^`, whose precedence the
 /// grammar has the wrong way round, trade places; and a star that it would refuse becomes a plus.
+/// What is newer than the grammar is disguised too: a t-string becomes an f-string, the commas of
+/// `except A, B:` become bars, and the default of a type parameter is blanked.
 struct Outline {
   std::string stand_in;
   std::vector<Line> lines;

@@ -1,9 +1,12 @@
 #include "interpreter/syntax/literals.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <iterator>
+#include <memory>
 
 namespace tsensor {
 namespace {
@@ -57,6 +60,15 @@ std::string_view spelling_of(Operator op) { return kSpellings[static_cast<std::s
 
 namespace syntax {
 
+Name name_spelled(std::string_view identifier) {
+  const auto is_ascii = [](char c) { return static_cast<unsigned char>(c) < 0x80; };
+  if (std::ranges::all_of(identifier, is_ascii)) return Name(identifier);
+  const std::string text(identifier);
+  const std::unique_ptr<void, void (*)(void*)> normal(
+      utf8proc_NFKC(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), std::free);
+  return Name(normal ? std::string_view(static_cast<const char*>(normal.get())) : identifier);
+}
+
 Operator binary_operator_spelled(std::string_view text) {
   // The two words may be any distance apart.
   if (text.starts_with("not")) return Operator::NotIn;
@@ -72,7 +84,8 @@ StringOpening opening_of(std::string_view literal) {
     const int letter = literal[opening.length] | 0x20;
     opening.is_raw = opening.is_raw || letter == 'r';
     opening.is_bytes = opening.is_bytes || letter == 'b';
-    opening.is_format = opening.is_format || letter == 'f';
+    opening.is_template = opening.is_template || letter == 't';
+    opening.is_format = opening.is_format || letter == 'f' || letter == 't';
   }
   const std::string_view rest = literal.substr(opening.length);
   opening.quote_length = rest.size() >= 6 && rest[1] == rest[0] && rest[2] == rest[0] ? 3 : 1;

@@ -14,7 +14,9 @@ struct StringOpening {
   std::uint32_t quote_length = 0;
   bool is_raw = false;
   bool is_bytes = false;
+  /// Also for a t-string.
   bool is_format = false;
+  bool is_template = false;
 };
 
 StringOpening opening_of(std::string_view literal);
@@ -27,6 +29,9 @@ Unescaped unescape(std::string_view text, const StringOpening& opening, std::str
 
 /// Sets the node's kind and value, or returns false if Python 3 has no such literal.
 bool read_number(std::string_view literal, Node& node);
+
+/// Python compares names in their NFKC form, so the micro sign and the Greek mu are one name.
+Name name_spelled(std::string_view identifier);
 
 /// None if there is no such binary operator or comparison.
 Operator binary_operator_spelled(std::string_view text);

@@ -153,6 +153,8 @@ void Lowering::lower_body(const Syntax& syntax) {
   if (first.kind == NodeKind::Expression && first[0].kind == NodeKind::Text &&
       first.span.begin == syntax.first->span.begin) {
     code.docstring = first[0].text;
+    // A lone string may be an entry at the prompt, which shows its value.
+    if (code.kind == Code::Kind::Module && body->children.size() == 1) return;
     body->children = body->children.subspan(1);
   }
 }

@@ -59,7 +59,7 @@ const Node* Lowering::expression(Syntax& syntax) {
       return expression(*syntax.first);
     case Rule::Attribute:
     case Rule::MemberType:
-      return attribute(syntax);
+      return with_shell_effect(attribute(syntax));
     case Rule::Subscript:
       return subscript(syntax, syntax.second());
     case Rule::GenericType:
@@ -68,7 +68,9 @@ const Node* Lowering::expression(Syntax& syntax) {
     case Rule::ConstrainedType:
       return slice(syntax);
     case Rule::Call:
-      return call(syntax);
+      return with_shell_effect(call(syntax));
+    case Rule::Command:
+      return command(syntax);
     case Rule::UnaryOperator:
     case Rule::NotOperator:
       return unary(syntax);
@@ -188,8 +190,9 @@ const Node* Lowering::walrus(const Syntax& syntax) {
   Scope* owner = context_.scope;
   while (owner->code().kind == Code::Kind::Comprehension) owner = owner->parent();
   owner->bind(name);
-  return make(NodeKind::Walrus, syntax.span,
-              {variable(name, syntax.first->span), expression(syntax.second())});
+  const Node* value = expression(syntax.second());
+  if (has_shell_ && is_shell(*value)) shell_names_.push_back(name);
+  return make(NodeKind::Walrus, syntax.span, {variable(name, syntax.first->span), value});
 }
 
 const Node* Lowering::attribute(const Syntax& syntax) {
@@ -271,6 +274,7 @@ const Node* Lowering::target(Syntax& syntax) {
     case Rule::Identifier:
       return bound_variable(syntax.span);
     case Rule::Attribute:
+      return attribute(syntax);
     case Rule::Subscript:
       return expression(syntax);
     case Rule::ParenthesizedExpression:

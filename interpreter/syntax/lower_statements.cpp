@@ -143,6 +143,10 @@ const Node* Lowering::statement(Syntax& syntax) {
     case Rule::ClassDefinition:
     case Rule::DecoratedDefinition:
       return definition(syntax);
+    case Rule::Timed:
+      return timed_statements(syntax);
+    case Rule::MayRaise:
+      return raising_cell(syntax);
     case Rule::TypeAliasStatement: {
       Syntax& alias = *syntax.first->first;
       return make(NodeKind::Assign, span,
@@ -189,6 +193,7 @@ const Node* Lowering::assignment(Syntax& syntax) {
     return yield(inner, syntax.span, nodes[1]);
   }
   nodes[0] = expression(*value);
+  if (has_shell_ && is_shell(*nodes[0])) shell_names_.push_back(nodes[1]->name);
   return make_from(NodeKind::Assign, syntax.span, nodes);
 }
 
@@ -249,22 +254,32 @@ const Node* Lowering::try_statement(const Syntax& syntax) {
 const Node* Lowering::handler(const Syntax& clause) {
   Syntax* type = clause.first->is(Rule::Block) ? nullptr : clause.first;
   Syntax* alias = type != nullptr ? take_alias(*type) : nullptr;
-  if (type != nullptr && !type->next->is(Rule::Block)) {
-    alias = type->next;
-    if (tokens_between(type->span.end, alias->span.begin) != "as") {
-      refuse({type->span.begin, alias->span.end}, "several exception classes need parentheses");
-    }
-  }
+  if (type != nullptr && !type->next->is(Rule::Block)) alias = type->next;
+  const Node* classes = type != nullptr ? caught_classes(*type, alias != nullptr) : nullptr;
   const Node* name = alias != nullptr ? target(*alias) : nullptr;
   if (name != nullptr && name->kind != NodeKind::Variable) refuse(name->span, "expected a name");
-  return make(NodeKind::Handler, clause.span,
-              {optional_expression(type), name, block(clause.last())});
+  return make(NodeKind::Handler, clause.span, {classes, name, block(clause.last())});
+}
+
+const Node* Lowering::caught_classes(Syntax& syntax, bool has_alias) {
+  const auto is_comma = [&](const Syntax& node) {
+    return node.is(Rule::BinaryOperator) &&
+           file_.text_of(between(node.first->span.end, node.second().span.begin)) == ",";
+  };
+  if (!is_comma(syntax)) return expression(syntax);
+  if (has_alias) refuse(syntax.span, "several exception classes need parentheses before 'as'");
+  Nodes classes;
+  Syntax* rest = &syntax;
+  for (; is_comma(*rest); rest = rest->first) classes.push_back(expression(rest->second()));
+  classes.push_back(expression(*rest));
+  std::ranges::reverse(classes);
+  return make_from(NodeKind::Tuple, syntax.span, classes);
 }
 
 std::string_view Lowering::dotted_text(const Syntax& syntax) {
   std::string text(text_of(*syntax.first));
   for (const Syntax& part : Siblings{syntax.first->next}) text.append(".").append(text_of(part));
-  return keep(text);
+  return name_spelled(text).text();
 }
 
 void Lowering::add_imports(const Syntax& syntax, Nodes& nodes) {

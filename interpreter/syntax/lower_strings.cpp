@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <iterator>
+
 #include "interpreter/syntax/lowering.hpp"
 
 namespace tsensor::syntax {
@@ -12,7 +15,8 @@ struct Lowering::Pieces {
 
 const Node* Lowering::string(Syntax& syntax) {
   const bool is_joined = syntax.is(Rule::ConcatenatedString);
-  const bool is_bytes = opening_of(text_of(syntax)).is_bytes;
+  const StringOpening first = opening_of(text_of(syntax));
+  const bool is_bytes = first.is_bytes;
   bool is_format = false;
   Pieces pieces{syntax.span};
   for (Syntax& part : Siblings{is_joined ? syntax.first : &syntax}) {
@@ -20,10 +24,22 @@ const Node* Lowering::string(Syntax& syntax) {
     if (opening.is_bytes != is_bytes || (is_bytes && opening.is_format)) {
       refuse(part.span, "bytes and text cannot be joined");
     }
+    if (opening.is_template != first.is_template) {
+      refuse(part.span, "a t-string can be joined only to another");
+    }
     is_format = is_format || opening.is_format;
     add_pieces({part.span.begin + opening.length, part.span.end - opening.quote_length}, part.first,
                opening, pieces);
     if (!is_joined) break;
+  }
+  if (first.is_template) {
+    // Its fields are evaluated, but not formatted.
+    Nodes operands;
+    for (const Node* piece : pieces.nodes) {
+      std::ranges::copy_if(piece->children, std::back_inserter(operands),
+                           [](const Node* part) { return part != nullptr; });
+    }
+    return make_from(NodeKind::Opaque, syntax.span, operands);
   }
   if (!pieces.is_exact) {
     const Node* fields = make_from(NodeKind::FormatString, syntax.span, pieces.nodes);

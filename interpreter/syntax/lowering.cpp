@@ -70,15 +70,16 @@ Node* Lowering::make_from(NodeKind kind, Span span, std::span<const Node* const>
 Name Lowering::plain_name(Span identifier) const {
   const std::string_view text = file_.text_of(identifier);
   if (is_reserved_word(text)) refuse(identifier, "'" + std::string(text) + "' cannot stand here");
-  return Name(text);
+  return name_spelled(text);
 }
 
 Name Lowering::mangled_name(Span identifier) const {
-  const std::string_view text = file_.text_of(identifier);
-  if (!text.starts_with("__") || text.ends_with("__")) return plain_name(identifier);
+  const Name name = plain_name(identifier);
+  const std::string_view text = name.text();
+  if (!text.starts_with("__") || text.ends_with("__")) return name;
   const std::string_view owner = context_.scope->class_name().text();
   const std::size_t first_letter = owner.find_first_not_of('_');
-  if (first_letter == std::string_view::npos) return Name(text);
+  if (first_letter == std::string_view::npos) return name;
   return Name(std::string("_").append(owner.substr(first_letter)).append(text));
 }
 

@@ -30,7 +30,11 @@ class Lowering {
  public:
   Lowering(const SourceFile& file, const Parse& parse, SourceFile::Arena& arena,
            std::vector<SyntaxProblem>& problems)
-      : file_(file), parse_(parse), arena_(arena), problems_(problems) {}
+      : file_(file),
+        parse_(parse),
+        arena_(arena),
+        problems_(problems),
+        has_shell_(file.text().find("get_ipython") != std::string::npos) {}
 
   const Code& lower_module();
 
@@ -132,6 +136,7 @@ class Lowering {
   const Node* with_items(Syntax& item, const Syntax& statement);
   const Node* try_statement(const Syntax& syntax);
   const Node* handler(const Syntax& clause);
+  const Node* caught_classes(Syntax& syntax, bool has_alias);
   std::string_view dotted_text(const Syntax& syntax);
   void add_imports(const Syntax& syntax, Nodes& nodes);
 
@@ -144,10 +149,22 @@ class Lowering {
   const Node* class_pattern(const Syntax& syntax);
   const Node* pattern_value(Syntax& syntax);
 
+  // lower_magics.cpp
+  const Node* magic(const MagicEffect& effect, Span span, const Node* operand = nullptr);
+  const Node* command(const Syntax& syntax);
+  const Node* timed_statements(const Syntax& syntax);
+  const Node* raising_cell(const Syntax& syntax);
+  bool is_shell(const Node& node) const;
+  /// `node`, with what it does to the variables if it is a call or an attribute of IPython's shell.
+  const Node* with_shell_effect(const Node* node);
+
   const SourceFile& file_;
   const Parse& parse_;
   SourceFile::Arena& arena_;
   std::vector<SyntaxProblem>& problems_;
+  bool has_shell_;
+  /// The variables that have been assigned `get_ipython()`.
+  std::vector<Name> shell_names_;
   std::forward_list<Scope> scopes_;
   Context context_;
   /// The `T` of `def f[T]` and `class C[T]`, which is Opaque wherever it is used.

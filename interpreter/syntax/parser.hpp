@@ -6,11 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "interpreter/syntax/ipython.hpp"
 #include "interpreter/syntax/lines.hpp"
 
 namespace tsensor::syntax {
 
-/// The grammar's named rules, in alphabetical order, then the `_` of a pattern.
+/// The grammar's named rules, in alphabetical order, then the `_` of a pattern, then what a
+/// notebook adds: a command, and runs of statements that are timed or that may raise.
 // clang-format off
 enum class Rule : std::uint8_t {
   AliasedImport, ArgumentList, AsPattern, AsPatternTarget, AssertStatement, Assignment, Attribute,
@@ -31,7 +33,7 @@ enum class Rule : std::uint8_t {
   Slice, SplatPattern, SplatType, String, Subscript, True, TryStatement, Tuple, TuplePattern,
   Type, TypeAliasStatement, TypeConversion, TypeParameter, TypedDefaultParameter, TypedParameter,
   UnaryOperator, UnionPattern, UnionType, WhileStatement, WildcardImport, WithClause, WithItem,
-  WithStatement, Yield, Wildcard, Other,
+  WithStatement, Yield, Wildcard, Command, Timed, MayRaise, Other,
 };
 // clang-format on
 
@@ -76,8 +78,11 @@ struct Parse {
   /// In order.
   std::vector<Omission> omissions;
   std::vector<Span> comments;
+  std::vector<Command> commands;
 };
 
 Parse parse(std::string_view text, Novelty novelty, std::pmr::memory_resource& memory);
+/// For a notebook. Each cell is parsed alone, so that a slip in one does not reach the next.
+Parse parse_cells(std::string_view text, std::pmr::memory_resource& memory);
 
 }  // namespace tsensor::syntax

@@ -104,7 +104,9 @@ class Scanner {
     brackets_.clear();
     brackets_balanced_ = true;
     has_colon_ = false;
-    last_token_ = {};
+    in_type_parameters_ = false;
+    type_default_.reset();
+    last_token_ = token_before_ = {};
     while (!done() && (peek() != '\n' || brackets_continue())) scan_token(0);
     if (!brackets_.empty()) {
       brackets_balanced_ = false;
@@ -150,7 +152,7 @@ class Scanner {
     } else {
       scan_punctuation(c);
     }
-    last_token_ = text_.substr(begin, at_ - begin);
+    token_before_ = std::exchange(last_token_, text_.substr(begin, at_ - begin));
     line_.span.end = at_;
   }
 
@@ -159,7 +161,10 @@ class Scanner {
     const std::string_view word = word_at(begin);
     at_ += word.size();
     if (is_quote(peek()) && word.size() <= 2 &&
-        word.find_first_not_of("rRbBfFuU") == std::string_view::npos) {
+        word.find_first_not_of("rRbBfFtTuU") == std::string_view::npos) {
+      if (const std::size_t letter = word.find_first_of("tT"); letter != std::string_view::npos) {
+        outline_.stand_in[begin + letter] = 'f';
+      }
       return scan_string(word, string_nesting);
     }
     if (word == "print" || word == "exec" || word == "match" ||
@@ -173,7 +178,26 @@ class Scanner {
     return !next.empty() && !is_reserved_word(next);
   }
 
+  /// The default of a type parameter is evaluated only on request, so nothing is lost with it.
+  void blank_type_defaults(char c) {
+    if (c == '[' && brackets_.empty()) {
+      in_type_parameters_ =
+          (token_before_ == "def" || token_before_ == "class" || token_before_ == "type") &&
+          is_word_character(last_token_[0]) && !is_reserved_word(last_token_);
+    }
+    if (!in_type_parameters_ || brackets_.size() != 1) return;
+    if (c == '=' && !type_default_) type_default_ = at_;
+    if (c != ',' && c != ']') return;
+    if (type_default_) {
+      if (last_token_ == "=") complain(at_, "expected a default");
+      std::fill_n(outline_.stand_in.begin() + *type_default_, at_ - *type_default_, ' ');
+    }
+    type_default_.reset();
+    in_type_parameters_ = c == ',';
+  }
+
   void scan_punctuation(char c) {
+    blank_type_defaults(c);
     switch (c) {
       case '(':
       case '[':
@@ -192,6 +216,11 @@ class Scanner {
         break;
       case ':':
         has_colon_ = has_colon_ || brackets_.empty();
+        break;
+      case ',':
+        if (brackets_.empty() && !has_colon_ && word_at(line_.span.begin) == "except") {
+          return cover(1, peek(after_blanks(at_ + 1) - at_) == ':' ? ' ' : '|');
+        }
         break;
       case '&':
         return cover(1, '^');
@@ -226,7 +255,7 @@ class Scanner {
     const bool is_triple = peek(1) == peek() && peek(2) == peek();
     const Quoting quoting{.quotes = text_.substr(at_, is_triple ? 3 : 1),
                           .is_raw = prefix.find_first_of("rR") != std::string_view::npos,
-                          .is_format = prefix.find_first_of("fF") != std::string_view::npos};
+                          .is_format = prefix.find_first_of("fFtT") != std::string_view::npos};
     at_ += quoting.quotes.size();
     scan_string_text(quoting, nesting, false);
     if (at_closing(quoting)) {
@@ -302,6 +331,10 @@ class Scanner {
   bool brackets_balanced_ = true;
   bool has_colon_ = false;
   std::string_view last_token_;
+  std::string_view token_before_;
+  bool in_type_parameters_ = false;
+  /// Where the `=` of the current type parameter is.
+  std::optional<std::uint32_t> type_default_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "interpreter/syntax/cells.hpp"
 #include "interpreter/syntax/lowering.hpp"
 #include "interpreter/syntax/packed_syntax.hpp"
 
@@ -45,7 +46,14 @@ void SourceFile::lower(Parser parse) {
 SourceFile::SourceFile(std::string path, std::string text, Novelty novelty)
     : path_(std::move(path)), text_(std::move(text)) {
   normalise(text_);
-  lower([&](std::pmr::memory_resource& memory) { return syntax::parse(text_, novelty, memory); });
+  const bool has_cells = syntax::is_notebook(path_, text_);
+  lower([&](std::pmr::memory_resource& memory) {
+    return has_cells ? syntax::parse_cells(text_, memory) : syntax::parse(text_, novelty, memory);
+  });
+  if (!has_cells) return;
+  for (const syntax::Cell& cell : syntax::cells_in(text_)) {
+    cells.push_back({cell.number, position_of(cell.span.begin).line});
+  }
 }
 
 SourceFile::SourceFile(std::string path, std::string text, Packed packed)
@@ -65,7 +73,8 @@ Position SourceFile::position_of(std::uint32_t offset) const {
 
 std::string_view SourceFile::line(int number) const {
   if (number < 1 || number > line_count()) return {};
-  const std::string_view rest = std::string_view(text_).substr(line_starts_[number - 1]);
+  std::string_view rest = std::string_view(text_).substr(line_starts_[number - 1]);
+  if (!cells.empty() && rest.starts_with(syntax::kCellMark)) rest.remove_prefix(1);
   return rest.substr(0, rest.find('\n'));
 }
 

@@ -62,7 +62,7 @@ class SourceFile {
   /// In order, each from its `#`.
   const std::vector<Span>& comments() const { return comments_; }
 
-  /// For a notebook, in order. Set before the file is shared.
+  /// For a notebook, in order. Its text is laid out as `cells.hpp` says.
   std::vector<CellStart> cells;
 
   struct Arena;

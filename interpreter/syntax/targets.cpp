@@ -23,6 +23,7 @@ std::span<const Node* const> target_children(const Node& node) {
     case NodeKind::AnnAssign:
     case NodeKind::For:
     case NodeKind::Walrus:
+    case NodeKind::Magic:
     case NodeKind::FunctionDef:
     case NodeKind::ClassDef:
     case NodeKind::Import:

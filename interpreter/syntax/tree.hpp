@@ -88,7 +88,7 @@ enum class NodeKind : std::uint8_t {
   Set,
   Dict,    // [Pair or DoubleStarred...]
   Pair,    // [key, value]
-  Lambda,  // code, whose body is one Return
+  Lambda,  // code, whose body is one Return, or the statements under `%timeit`
   // code [outermost iterable]. The code is a generator function of that iterable, made of For, If
   // and Yield; for a dict it yields two-element Tuples.
   ListComprehension,
@@ -96,8 +96,13 @@ enum class NodeKind : std::uint8_t {
   DictComprehension,
   GeneratorExpression,
   // [operands...]: evaluated for their effects, and the result is Unknown. For `await`, integers
-  // past 64 bits, and a yield that is not a whole statement or the whole right side of one.
+  // past 64 bits, t-strings, and a yield that is not a whole statement or the whole right side of
+  // one.
   Opaque,
+  // integer: MagicReach flags [bound: Tuple, mentioned: Tuple, operand?]. An IPython command that
+  // is
+  // not followed. The tuples hold Variables, which are not evaluated; the result is Unknown.
+  Magic,
 
   // Statements. `pass`, `global`, `nonlocal` and docstrings leave no node; async forms are lowered
   // as plain ones.

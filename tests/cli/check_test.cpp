@@ -182,31 +182,56 @@ TEST_CASE_FIXTURE(Sandbox, "a file that cannot be read does not stop the others"
   CHECK_CONTAINS(outcome.out, "torn.ipynb:1:1: error[unreadable-file]: this is not a notebook");
 }
 
-TEST_CASE_FIXTURE(Sandbox, "a notebook's positions are cells and lines") {
-  write("n.ipynb", R"json({"cells": [
-    {"cell_type": "markdown", "source": ["# Title"]},
-    {"cell_type": "code", "source": ["%matplotlib inline\n", "!ls \\\n", "  -l\n", "import numpy as np"]},
-    {"cell_type": "code", "source": "%%bash\necho (("},
-    {"cell_type": "code", "source": "files = !ls\nnp.ones?\nn = (7\n% 4)\n%time a = np.ones(n)"},
-    {"cell_type": "code", "source": "%%time\nb = a + np.ones(2)", "outputs": [{"source": "(("}]}
-  ], "metadata": {}})json");
-  const std::string out = run("tsensor check --format concise").out;
-  CHECK(out.starts_with("n.ipynb:cell 5:2:5: error[broadcast-mismatch]"));
-  CHECK_CONTAINS(out, "Found 1 error in 1 file");
-  CHECK_CONTAINS(run("tsensor check").out, "line 3 of cell 4");
+TEST_CASE_FIXTURE(Sandbox, "a file is decoded as its coding line says") {
+  const auto printed = [&](const std::string& head, const std::string& letters) {
+    write("a.py", head + "\nprint('" + letters + "\\n', end='')\n");
+    const Outcome outcome = run("tsensor run a.py");
+    CHECK(run("tsensor run - < a.py").out == outcome.out);
+    return outcome.out + outcome.err;
+  };
+  CHECK(printed("# -*- coding: latin-1 -*-", "caf\xE9") == "café\n");
+  CHECK(printed("#!/bin/python\r\n# vim: set fileencoding=cp1252 :", "\x80") == "€\n");
+  CHECK(printed("# coding=Shift_JIS", "\x95\x5C") == "表\n");
+  CHECK(printed("#coding:gbk", "\xD6\xD0") == "中\n");
+  CHECK(printed("# coding: utf_8", "é") == "é\n");
+  CHECK_CONTAINS(printed("pass\n# coding: latin-1", "\xE9"), "not UTF-8");
+  CHECK_CONTAINS(printed("# coding: ascii", "\xE9"), "not ascii text");
+  CHECK_CONTAINS(printed("# coding: klingon", "\xE9"), "names klingon");
+  printed("# coding: latin-1", "\xE9");
+  run("tsensor repl a.py", ":save s.tx\n");
+  CHECK(run("tsensor run s.tx").out == "é\n");
 }
 
-TEST_CASE_FIXTURE(Sandbox, "a notebook may hold what IPython accepts") {
-  write("n.ipynb", R"json({"cells": [
-    {"cell_type": "code", "source": "  import numpy as np\n  cat = np.ones(2)\n  cat *= 2"},
-    {"cell_type": "code", "source": "cd ../data"},
-    {"cell_type": "code", "source": "%%timeit\ncat = np.ones(3)"},
-    {"cell_type": "code", "source": "%time cat + np.ones(4)  # tsensor: ignore"},
-    {"cell_type": "code", "source": "  cat + np.ones(3)"}
-  ]})json");
-  const std::string out = run("tsensor check --format concise").out;
-  CHECK(out.starts_with("n.ipynb:cell 5:1:3: error[broadcast-mismatch]"));
-  CHECK_CONTAINS(out, "Found 1 error in 1 file");
+TEST_CASE_FIXTURE(Sandbox, "a Git LFS pointer is named as one, and an empty module is fine") {
+  write("empty.py", "");
+  CHECK(run("tsensor check").status == 0);
+  for (const std::string name : {"a.py", "a.ipynb"}) {
+    write(name, "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n");
+    const Outcome outcome = run("tsensor check " + name);
+    CHECK_CONTAINS(outcome.out, "Git LFS pointer");
+    CHECK(outcome.status == 2);
+  }
+}
+
+TEST_CASE_FIXTURE(Sandbox, "run notes each write that it skips, once") {
+  for (const std::string call :
+       {"open('f', 'w')", "open('f', mode='ab')", "np.save('f', x)", "np.savez('f', x=x)",
+        "np.savetxt('f', x)", "x.tofile('f')", "np.memmap('f', mode='w+', shape=(2,))",
+        "torch.save(x, 'f')", "Path('f').write_text('a')", "Path('f').open('w')",
+        "Path('d').mkdir()", "os.makedirs('d')", "os.remove('a.py')", "shutil.copy('a.py', 'f')",
+        "pd.DataFrame(x).to_csv('f')"}) {
+    write("a.py",
+          "import os, shutil, torch, numpy as np, pandas as pd\nfrom pathlib import Path\n"
+          "x = np.ones(2)\nopen('a.py')\nfor _ in range(2):\n    " +
+              call + "\nprint('done')\n");
+    const Outcome outcome = run("tsensor run a.py");
+    CHECK_MESSAGE(outcome.err.starts_with("a.py:6:5: note: " + call + " was skipped"), outcome.err);
+    CHECK(outcome.err.find("skipped") == outcome.err.rfind("skipped"));
+    CHECK(outcome.out == "done\n");
+    CHECK(outcome.status == 0);
+  }
+  CHECK(run("tsensor check a.py --mode dynamic").err.empty());
+  CHECK(run("ls").out == "a.py\n");
 }
 
 TEST_CASE_FIXTURE(Sandbox, "watch checks again when a file or its import changes") {

@@ -72,6 +72,107 @@ TEST_CASE_FIXTURE(Sandbox, "the history lasts from one session to the next") {
   CHECK_CONTAINS(Prompt(*this).enter("\x1b[A"), "42");
 }
 
+TEST_CASE_FIXTURE(Sandbox, "two prompts at once both add to the history") {
+  {
+    Prompt first(*this);
+    Prompt second(*this);
+    first.enter("6 * 7");
+    second.enter("8 * 9");
+    CHECK_CONTAINS(first.enter("\x1b[A"), "42");
+  }
+  CHECK_CONTAINS(Prompt(*this).enter("\x1b[A\x1b[A"), "72");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "every kind of value is echoed, alone, in a list and by :vars") {
+  write("setup.tx",
+        "import argparse, collections, dataclasses, enum, functools, pathlib\n"
+        "class Plain:\n    def method(self): pass\n    @property\n    def size(self): pass\n"
+        "class Shown:\n    def __repr__(self): return f'Shown{ones(2).shape}'\n"
+        "class Raising:\n    def __repr__(self): raise ValueError()\n"
+        "class Failing:\n    def __repr__(self): return str(ones(2) + ones(3))\n"
+        "class Endless:\n    def __repr__(self): return repr(self)\n"
+        "@dataclasses.dataclass\nclass Point:\n    x: int = 1\n"
+        "class Colour(enum.Enum):\n    RED = 1\n"
+        "cycle = [1]\ncycle.append(cycle)\nnamed: Float[Tensor, 'B 4']\n");
+  const std::pair<std::string, std::string> echoes[] = {
+      {"True", "True"},
+      {"1.5", "1.5"},
+      {"2j", "2j"},
+      {"...", "Ellipsis"},
+      {"NotImplemented", "NotImplemented"},
+      {"'a'", "'a'"},
+      {"b'a'", "b'a'"},
+      {"(1,)", "(1,)"},
+      {"{1}", "{1}"},
+      {"{'a': ones(1)}", "{'a': array([1.])}"},
+      {"{1: 2}.keys()", "dict_keys([1])"},
+      {"cycle", "[1, [...]]"},
+      {"range(3)", "range(0, 3)"},
+      {"slice(2)", "slice(None, 2, None)"},
+      {"iter([1])", "<"},
+      {"(n for n in [1])", "<"},
+      {"len", "<"},
+      {"lambda: 1", "<function"},
+      {"Plain", "Plain"},
+      {"Plain()", "Plain object"},
+      {"Plain().method", "<"},
+      {"Plain.size", "<"},
+      {"Shown()", "Shown(2,)"},
+      {"Raising()", "repr failed"},
+      {"Failing()", "repr failed"},
+      {"Endless()", "repr failed"},
+      {"Point()", "Point(x=1)"},
+      {"Colour.RED", "RED"},
+      {"KeyError('k')", "KeyError('k')"},
+      {"np", "<module 'numpy'"},
+      {"np.ones", "<"},
+      {"collections.Counter('aa')", "'a': 2"},
+      {"functools.partial(len)", "partial"},
+      {"argparse.Namespace(a=1)", "Namespace"},
+      {"pathlib.Path('a')", "Path"},
+      {"np.nothing", "unknown"},
+      {"torch.float32", "torch.float32"},
+      {"torch.ones(2).shape", "torch.Size([2])"},
+      {"named", "(B, "},
+      {"named.shape", "[B, 4]"},
+      {"named.shape[0]", "B"},
+      {"torch.device('cpu')", "device(type='cpu')"},
+      {"nn.Linear(2, 3)", "Linear"},
+      {"nn.Sequential(nn.ReLU())", "Sequential"},
+      {"nn.Linear(2, 3).weight", "(3, 2) float32"},
+      {"nn.Linear(2, 3).state_dict()", "'weight'"},
+      {"torch.ones(2).max(0)", "() float32"},
+      {"jnp.ones(2)", "(2,) float32"},
+      {"tf.ones(2).shape", "2"},
+      {"tf.Variable([1.0])", "(1,) float32"},
+      {"tf.keras.layers.Dense(2)", "Dense"},
+      {"np.random.default_rng(0)", "Generator"},
+  };
+  for (const auto& echo : echoes) {
+    INFO(echo.first);
+    const Outcome outcome =
+        run("tsensor repl setup.tx", "print('echo:')\n(" + echo.first + ")\n" +
+                                         "print('rest:')\nv = " + echo.first +
+                                         "\n[v]\n[v, ones(1)]\n:shape v\n:vars\n6 * 7\n");
+    const std::size_t begin = outcome.out.find("echo:");
+    CHECK_CONTAINS(outcome.out.substr(begin, outcome.out.find("rest:") - begin), echo.second);
+    CHECK(outcome.out.ends_with("\n42\n"));
+    CHECK(outcome.status == 0);
+  }
+}
+
+TEST_CASE_FIXTURE(Sandbox, ":save keeps links and modes, and leaves a FIFO alone") {
+  run("mkfifo pipe && ln -s real.tx link.tx");
+  Prompt prompt(*this);
+  CHECK_CONTAINS(prompt.enter(":save pipe"), "exists already");
+  prompt.enter(":save link.tx");
+  run("chmod 600 real.tx");
+  prompt.enter("a = 1");
+  prompt.enter(":save link.tx");
+  CHECK(read("real.tx") == "a = 1\n");
+  CHECK(run("test -p pipe && test -L link.tx && ls -l real.tx").out.starts_with("-rw-------"));
+}
+
 TEST_CASE_FIXTURE(Sandbox, "piped input takes code as files have it") {
   const Outcome outcome = run("tsensor repl",
                               "@torch.no_grad()\n"

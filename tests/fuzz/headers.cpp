@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "cli/project/files.hpp"
+#include "cli/project/writing.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace tsensor::fuzz {

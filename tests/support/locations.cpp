@@ -7,6 +7,7 @@
 #include <ostream>
 
 #include "cli/project/files.hpp"
+#include "cli/project/writing.hpp"
 #include "cli/strings.hpp"
 
 namespace tsensor::testing {

@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "cli/project/files.hpp"
+#include "cli/project/writing.hpp"
 
 namespace tsensor::testing {
 namespace {

@@ -86,6 +86,24 @@ TEST_CASE("expressions group as in CPython where the grammar does not") {
   CHECK(outcome("def f():\n    return (a +\n b)\n") == "1 kept");
 }
 
+TEST_CASE("the syntax of Python 3.13 and 3.14 parses") {
+  CHECK(grouping("try: a\nexcept A, b.B, C,: d") == "(((a)) - - ((A (b) C) - ((d))))");
+  CHECK(outcome("try: a\nexcept* A, B: pass") == "1 kept");
+  CHECK(outcome("try: a\nexcept A, B as e: pass") ==
+        "2: several exception classes need parentheses before 'as'; 0 kept");
+  CHECK(outcome("def f[T: (int, str) = int, *Ts = *tuple[int, ...], **P = [\n int]](a=1): pass\n"
+                "class C[T = dict[str, 'a,]']](B, k=1): pass\ntype A[T = int] = list[T]") ==
+        "3 kept");
+  CHECK(outcome("def f[T =](): pass") == "1: expected a default; 0 kept");
+  CHECK(grouping("t'{a!r:{b}} {{' Rt'\\{c}'") == "(a ((b -)) c)");
+  CHECK(outcome("t'a' 'b'") == "1: a t-string can be joined only to another; 0 kept");
+}
+
+TEST_CASE("names are compared in their normal form") {
+  CHECK(bindings("def f(\u00B5):\n  \u03BC; \u00B5", "\u03BC") == "0:0 0:0 ");
+  CHECK(bindings("\uFB01t", "fit") == "global ");
+}
+
 TEST_CASE("literals have Python's values") {
   const SourceFile file("test.py",
                         R"(x = [0x_ff, 1_0.5e1, 'a\n\u00e9' r"\n", b'\xff\101', f"{{{x = }",
