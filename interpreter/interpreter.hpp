@@ -176,6 +176,14 @@ struct UnknownFacts {
   std::unordered_map<std::int64_t, Value> expected;
 };
 
+/// What keeps it from being certain that PyTorch's tensors get gradients, on any path.
+struct GradientDoubts {
+  /// The functions that a decorator such as `torch.no_grad` has been applied to.
+  std::unordered_set<const Code*> with_own_mode;
+  /// Whether `requires_grad` has been set on an Unknown, which may be any tensor.
+  bool has_unseen_switch = false;
+};
+
 class Interpreter {
  public:
   Interpreter(EvaluatorOptions options, Observer& observer);
@@ -225,6 +233,7 @@ class Interpreter {
   /// A bit for each Library that a file makes use of.
   std::unordered_map<const SourceFile*, unsigned> used_libraries;
   std::unordered_map<const Module*, SizeNames> module_size_names;
+  GradientDoubts gradient_doubts;
   std::shared_ptr<ContractCache> contracts;
 };
 

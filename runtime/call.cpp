@@ -235,6 +235,7 @@ Tensor Call::shaped(const Shape& shape, DType dtype, const Inputs& inputs) {
   if (!shape.is_concrete()) out.shape = shape.resolved();
   check_limits(*this, out.shape);
   out.device = common_device(*this, inputs);
+  for (const Tensor* input : inputs) out.is_presumed = out.is_presumed || input->is_presumed;
   // The libraries often give a result the memory order of its inputs.
   if (out.shape.is_open() || out.shape.listed() > 1)
     for (const Tensor* input : inputs)

@@ -29,6 +29,8 @@ struct LibrarySettings {
   /// Whether PyTorch's autocast is on, and the dtype that it computes products in.
   Truth autocast = Truth::No;
   DType autocast_dtype = DType::Unknown;
+  /// Whether PyTorch records gradients.
+  Truth torch_grad = Truth::Yes;
 };
 
 /// How much gets computed, and the state that ops share during one evaluation.

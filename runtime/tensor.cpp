@@ -64,7 +64,8 @@ Tensor Tensor::unknown(Library library) {
   return {.shape = Shape::unknown(),
           .library = library,
           .device = Device::Unknown,
-          .exact_strides = false};
+          .exact_strides = false,
+          .is_presumed = true};
 }
 
 Sizes Tensor::all_strides() const {
@@ -122,6 +123,7 @@ Tensor join(const Tensor& left, const Tensor& right) {
   if (left.device != right.device) joined.device = Device::Unknown;
   joined.exact_strides = left.exact_strides && right.exact_strides && same_strides;
   joined.is_tracer = left.is_tracer && right.is_tracer;
+  joined.is_presumed = left.is_presumed || right.is_presumed;
   if (!same_strides) joined.strides.clear();
   if (!same_shape || !same_strides || joined.dtype == DType::Unknown ||
       left.storage != right.storage || left.offset != right.offset) {

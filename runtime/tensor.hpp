@@ -56,6 +56,8 @@ struct Tensor {
   bool exact_strides = true;
   /// Whether JAX would have a tracer here, in a function that it is transforming.
   bool is_tracer = false;
+  /// Whether it may be of a subclass, or be another object that was only taken for a tensor.
+  bool is_presumed = false;
   /// In elements, one for each listed axis. Empty means row-major.
   Sizes strides;
   /// In elements.
@@ -66,7 +68,7 @@ struct Tensor {
   /// For a view at an unknown place, such as `x[i]`: the storage that a write must forget.
   std::shared_ptr<Storage> aliased;
 
-  /// Unknown in shape, dtype, device and strides.
+  /// Unknown in shape, dtype, device, strides and class.
   static Tensor unknown(Library library);
 
   bool has_data() const { return storage != nullptr && storage->bytes() != nullptr; }

@@ -53,6 +53,7 @@ void explore_functions(Explorer& explorer, const Code& code, const Ref<Frame>& f
 
 void run_uncalled(Interpreter& in) {
   World before;
+  in.environment.settings.torch_grad = Truth::Unknown;
   Explorer explorer(in);
   const Code& top = in.loaded.main_source->top();
   forget_changing_globals(in, top);

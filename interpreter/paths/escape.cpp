@@ -8,6 +8,7 @@
 #include "interpreter/python/execution.hpp"
 #include "interpreter/python/object_model.hpp"
 #include "interpreter/python/unknowns.hpp"
+#include "interpreter/tensors/gradients.hpp"
 
 namespace tsensor {
 namespace {
@@ -130,6 +131,7 @@ class Reacher {
     if (const Tensor* tensor = tensor_of(value)) {
       if (step.reach >= Reach::Aliased && tensor->storage && dialect_of(tensor->library).is_mutable)
         tensor->storage->forget();
+      if (step.reach >= Reach::Aliased) forget_gradient(value);
       return;
     }
     if (auto* iterator = value.as<Iterator>(); iterator != nullptr && step.reach >= Reach::Aliased)

@@ -7,6 +7,7 @@
 #include "interpreter/python/execution.hpp"
 #include "interpreter/python/object_model.hpp"
 #include "interpreter/syntax/targets.hpp"
+#include "interpreter/tensors/gradients.hpp"
 #include "interpreter/tensors/tensors.hpp"
 #include "interpreter/values/joiner.hpp"
 
@@ -376,6 +377,7 @@ Flow execute_with(Activation& act, const Node& statement) {
   Flow flow = Flow::Next;
   {
     const Catching catching(in, {&act, nullptr, swallowed});
+    const UnknownManagerScope scope(in, manager);
     flow = may_swallow ? uncertain.run(statement[2]) : execute(act, statement[2]);
   }
   if (flow == Flow::Yield) return suspend_at(act, flow, {0, manager});

@@ -52,7 +52,8 @@ Value attribute_dict(Interpreter& in, const Value& object) {
 
 Found ask_getattr(Interpreter& in, const Value& method, Name name) {
   try {
-    return {call(in, method, Values{string_of_name(name)})};
+    const Value value = call(in, method, Values{string_of_name(name)});
+    return {value, !value.is_unknown(Value::Sort::Any) || value.has_alternatives()};
   } catch (const Raised& raised) {
     if (raised.type && raised.type->name != "AttributeError") throw;
     return raised.is_conditional ? Found::perhaps() : Found();
@@ -170,6 +171,7 @@ Found look_up(Interpreter& in, const Value& object, Name name) {
       return instance_attribute(in, object, *object.as<Instance>(), name);
     case ObjectKind::Tensor: {
       Found found = or_perhaps(tensor_attribute(in, object, name));
+      if (!found.is_certain && lacks_foreign_attribute(in, object, name)) return {};
       if (!found.is_certain)
         note_unmodelled(in, fmt::format("{}.{}", type_name(in, object), name.text()));
       return found;
@@ -264,6 +266,7 @@ Value get_attribute(Interpreter& in, const Value& object, Name name) {
     refuse_container_of_tensors(in, object, fmt::format("has no .{}", name.text()),
                                 "AttributeError");
   if (found.value.is_bound()) return std::move(found.value);
+  refuse_foreign_attribute(in, object, name);
   // The builtin types lack a few rare methods.
   const bool is_certain = object.is_none() || object.as<Instance>() != nullptr ||
                           object.as<Class>() != nullptr || is_tensor_name(name);

@@ -9,6 +9,7 @@
 #include "interpreter/python/execution.hpp"
 #include "interpreter/python/object_model.hpp"
 #include "interpreter/tensors/contracts.hpp"
+#include "interpreter/tensors/look_alikes.hpp"
 #include "interpreter/tensors/tensors.hpp"
 
 namespace tsensor {
@@ -267,6 +268,7 @@ Value evaluate_call(Activation& act, const Node& node) {
   arguments.positional.reserve(node.children.size());
   evaluate_arguments(act, node, callee, arguments, operands);
   return at_site(act, node, operands, callee, [&] {
+    refuse_called_attribute(in, receiver, target.name);
     if (callee.is_unknown()) note_unmodelled_write(in, target);
     if (receiver.is_bound() && callee.is_unknown() && !is_harmless(in, callee)) {
       const auto is_unknown = [](const Alternative& each) { return each.value.is_unknown(); };

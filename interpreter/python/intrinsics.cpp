@@ -207,6 +207,7 @@ constexpr std::string_view kDeviceNames[] = {"", "cpu", "cuda", "meta"};
 Truth* flag_named(LibrarySettings& settings, std::string_view name) {
   if (name == "jax_x64") return &settings.jax_x64;
   if (name == "jax_tracing") return &settings.jax_tracing;
+  if (name == "torch_grad") return &settings.torch_grad;
   return name == "autocast" ? &settings.autocast : nullptr;
 }
 

@@ -100,6 +100,7 @@ std::optional<Value> call_on_class(Interpreter& in, const Value& object, Name na
 }
 
 [[noreturn]] void refuse(Interpreter& in, const Value& object, std::string_view what) {
+  refuse_uncalled_method(in, object);
   throw PythonError{"TypeError", fmt::format("'{}' object {}", type_name(in, object), what)};
 }
 

@@ -6,6 +6,7 @@
 #include "interpreter/modules/modules.hpp"
 #include "interpreter/paths/control.hpp"
 #include "interpreter/paths/sites.hpp"
+#include "interpreter/tensors/gradients.hpp"
 #include "interpreter/tensors/tensors.hpp"
 
 namespace tsensor {
@@ -193,6 +194,7 @@ void forget_receiver(Interpreter& in, const Value& receiver, Name method) {
   const bool may_reshape = (method.text().ends_with('_') && !method.text().starts_with('_')) ||
                            method == "resize" || method == "shape";
   if (receiver.is_unknown()) {
+    note_unknown_receiver(in, method);
     if (may_reshape) in.unknowns.facets.erase(facet_key(receiver, std::string(kShapeFacet)));
     in.unknowns.facets.erase(facet_key(receiver, "bool"));
     // '/' follows '.', so these are the settings.

@@ -53,6 +53,18 @@ Datum convert_class(const Class& type) {
   return type.is_builtin && type.name == "object" ? other("type") : Datum::unknown();
 }
 
+/// What NumPy gets from an object's `__array__`, unless the object takes NumPy's functions over.
+std::optional<Value> own_array(Interpreter& in, const Value& object) {
+  const Class& type = *object.as<Instance>()->type;
+  if (type.is_model || type.has_unknown_base || in.activation->frame->module->name != "numpy")
+    return std::nullopt;
+  for (const Name hook : {TSENSOR_NAME("__array_function__"), TSENSOR_NAME("__array_ufunc__"),
+                          TSENSOR_NAME("__array_wrap__"), TSENSOR_NAME("__array_interface__")})
+    if (type.lookup(hook) != nullptr) return std::nullopt;
+  const std::optional<Value> array = call_special(in, object, TSENSOR_NAME("__array__"));
+  return array && tensor_of(*array) != nullptr ? array : std::nullopt;
+}
+
 Datum convert_object(Interpreter& in, const Value& value, Nesting depth) {
   switch (value.object()->kind()) {
     case ObjectKind::Tensor: {
@@ -87,6 +99,7 @@ Datum convert_object(Interpreter& in, const Value& value, Nesting depth) {
           value.as<Instance>()->type->lookup(TSENSOR_NAME("__array__")) == nullptr)
         if (const auto index = call_special(in, value, TSENSOR_NAME("__index__")))
           return convert(in, *index, depth.inner());
+      if (const auto array = own_array(in, value)) return convert(in, *array, depth.inner());
       if (value.as<Instance>()->type->lookup(TSENSOR_NAME("__compound_dtype__")) != nullptr)
         return other("dtype");
       return unwrapped(value).identical(value) ? Datum::unknown()

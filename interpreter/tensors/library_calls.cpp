@@ -4,6 +4,9 @@
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/builtins/support.hpp"
 #include "interpreter/python/execution.hpp"
+#include "interpreter/tensors/gradients.hpp"
+#include "interpreter/tensors/look_alikes.hpp"
+#include "interpreter/tensors/subclasses.hpp"
 #include "interpreter/tensors/tensors.hpp"
 #include "interpreter/tensors/torch_rules.hpp"
 #include "runtime/ops/basic.hpp"
@@ -40,7 +43,10 @@ Value to_tensor(Interpreter& in, const Value& value, Library library, bool is_op
     const bool is_foreign = library == Library::Torch && tensor->library == Library::NumPy &&
                             !tensor->shape.is_open() && tensor->shape.listed() > 0;
     if (!is_foreign || in.activation->is_model) return value;
-    throw_failure(in, {Fault::InvalidType, "expected a tensor, not a NumPy array"}, library);
+    throw_failure(
+        in,
+        {Fault::InvalidType, "expected a tensor, not a NumPy array; torch.from_numpy converts it"},
+        library);
   }
   if (value.is_unknown(Value::Sort::Any) && !is_optional) return as_tensor(in, value, library);
   const Datum datum = to_datum(in, value);
@@ -99,7 +105,11 @@ bool convert_argument(Interpreter& in, Value& value, Name annotation, bool is_op
     if (const Tensor* tensor = tensor_of(value)) {
       const bool is_foreign_scalar = tensor->library == Library::NumPy &&
                                      library() == Library::Torch && tensor->shape.rank().is(0);
-      if (is_foreign_scalar) value = tensor_scalar(in, *tensor, false);
+      if (is_foreign_scalar) {
+        value = tensor_scalar(in, *tensor, false);
+      } else if (library() == Library::Torch) {
+        value = to_tensor(in, value, Library::Torch, is_optional);
+      }
     } else if (!is_python_number(unwrapped(value))) {
       value = to_tensor(in, value, library(), is_optional);
     }
@@ -112,6 +122,13 @@ bool convert_argument(Interpreter& in, Value& value, Name annotation, bool is_op
                                                  !in.activation->is_model)
       throw_failure(in, {Fault::InvalidType, "expected a list or tuple of tensors, not one tensor"},
                     Library::Torch);
+    if (value.as<Iterator>() != nullptr && !in.activation->is_model &&
+        frame.module->name == "torch")
+      throw_failure(in,
+                    {Fault::InvalidType,
+                     "expected a list or tuple of tensors, not an iterator; put it in list(...)",
+                     std::nullopt, "TypeError"},
+                    Library::Torch);
     const Ref<List> items = collect(in, value);
     if (items->is_open()) {
       value = items;
@@ -122,6 +139,10 @@ bool convert_argument(Interpreter& in, Value& value, Name annotation, bool is_op
     value = items;
     return true;
   }
+  if (const Tensor* size = tensor_of(value); size != nullptr && annotation == TSENSOR_NAME("int") &&
+                                             frame.module->name == "torch.nn" &&
+                                             is_integer(size->dtype) && size->shape.rank().is(0))
+    value = tensor_scalar(in, *size, false);
   if (!value.is_unknown() || is_optional) return true;
   if (annotation == TSENSOR_NAME("int")) value = Value::integer(value.size());
   if (annotation == TSENSOR_NAME("bool")) value = Value::condition(truthiness(in, value));
@@ -212,28 +233,15 @@ bool may_give_torch_tensor(const Function& function, const Arguments& arguments)
          });
 }
 
-}  // namespace
-
-bool convert_arguments(Interpreter& in, Frame& frame) {
-  const std::vector<Parameter>& parameters = frame.code.parameters;
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    const Node* annotation = parameters[i].annotation;
-    if (annotation == nullptr || parameters[i].kind == Parameter::Kind::RestKeywords) continue;
-    const bool is_optional =
-        annotation->kind == NodeKind::Binary && (*annotation)[1].kind == NodeKind::None;
-    if (is_optional) annotation = annotation->children[0];
-    if (annotation->kind != NodeKind::Variable) continue;
-    Name name = annotation->name;
-    if (parameters[i].kind == Parameter::Kind::Rest) {
-      if (name != TSENSOR_NAME("Tensor") && name != TSENSOR_NAME("Tensors")) continue;
-      name = TSENSOR_NAME("Tensors");
-    }
-    if (!convert_argument(in, frame.slots[i], name, is_optional, frame)) return false;
-  }
-  return true;
+/// The other libraries convert NumPy's arrays where their models may pass them on as they are.
+void note_conversions(const Function& function, const Arguments& arguments) {
+  const std::optional<Library> library = function.module().library;
+  if (library == Library::NumPy || library == Library::Torch) return;
+  for (const Value& argument : arguments.positional) presume_arrays(argument);
+  for (const auto& keyword : arguments.keywords) presume_arrays(keyword.second);
 }
 
-Value call_model(Interpreter& in, Function& function, Arguments arguments) {
+Value run_model(Interpreter& in, Function& function, Arguments& arguments) {
   if (function.module().library == Library::Torch && takes_tensors(function.code)) {
     if (const Value* owner = find_override(arguments.positional))
       return call_override(in, function, *owner, arguments);
@@ -276,6 +284,51 @@ Value call_model(Interpreter& in, Function& function, Arguments arguments) {
   if (!out.is_bound()) return result;
   write_out(in, out, result);
   return out.as<TensorObject>() != nullptr ? out : result;
+}
+
+}  // namespace
+
+bool convert_arguments(Interpreter& in, Frame& frame) {
+  const std::vector<Parameter>& parameters = frame.code.parameters;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const Node* annotation = parameters[i].annotation;
+    if (annotation == nullptr || parameters[i].kind == Parameter::Kind::RestKeywords) continue;
+    const bool is_optional =
+        annotation->kind == NodeKind::Binary && (*annotation)[1].kind == NodeKind::None;
+    if (is_optional) annotation = annotation->children[0];
+    if (annotation->kind != NodeKind::Variable) continue;
+    Name name = annotation->name;
+    if (parameters[i].kind == Parameter::Kind::Rest) {
+      if (name != TSENSOR_NAME("Tensor") && name != TSENSOR_NAME("Tensors")) continue;
+      name = TSENSOR_NAME("Tensors");
+    }
+    if (!convert_argument(in, frame.slots[i], name, is_optional, frame)) return false;
+  }
+  return true;
+}
+
+Value call_model(Interpreter& in, Function& function, Arguments arguments) {
+  const bool is_layer =
+      function.code.name == TSENSOR_NAME("forward") && function.module().name == "torch.nn";
+  if (in.activation->is_model && !is_layer) return run_model(in, function, arguments);
+  if (overrides_torch_functions(arguments.positional) &&
+      (is_layer || takes_tensors(function.code) || function.module().name == "torch._methods"))
+    return call_unknown(in, Value::unknown(), arguments);
+  if (!is_layer) {
+    refuse_foreign_dtype(in, function, arguments);
+    check_gradient_call(in, function, arguments);
+    note_conversions(function, arguments);
+  }
+  Value result = run_model(in, function, arguments);
+  if (is_layer) {
+    follow_layer_gradient(in, arguments, result);
+  } else {
+    follow_call_gradient(in, function, arguments, result);
+  }
+  if (!is_layer || (arguments.size() > 1 && tensor_of(arguments[1]) != nullptr &&
+                    arguments[1].as<TensorObject>()->type))
+    follow_tensor_class(function, arguments, result);
+  return result;
 }
 
 Value in_place_form(Interpreter& in, Module& module, Name name) {

@@ -2,7 +2,10 @@
 #include "interpreter/modules/modules.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/object_model.hpp"
+#include "interpreter/tensors/gradients.hpp"
 #include "interpreter/tensors/jax_tracers.hpp"
+#include "interpreter/tensors/look_alikes.hpp"
+#include "interpreter/tensors/subclasses.hpp"
 #include "interpreter/tensors/tensors.hpp"
 #include "interpreter/tensors/torch_rules.hpp"
 #include "runtime/ops/basic.hpp"
@@ -16,6 +19,11 @@ constexpr std::string_view kBinaryNames[] = {
     "",      "add",       "subtract",    "multiply",   "divide",      "floor_divide", "remainder",
     "power", "matmul",    "bitwise_and", "bitwise_or", "bitwise_xor", "left_shift",   "right_shift",
     "equal", "not_equal", "less",        "less_equal", "greater",     "greater_equal"};
+
+/// Python's names for the same.
+constexpr std::string_view kOperatorStems[] = {
+    "",   "add", "sub",    "mul",    "truediv", "floordiv", "mod", "pow", "matmul", "and",
+    "or", "xor", "lshift", "rshift", "eq",      "ne",       "lt",  "le",  "gt",     "ge"};
 
 const Op& op_named(std::string_view name) { return *find_op(name); }
 
@@ -55,20 +63,6 @@ Module* methods_of(Interpreter& in, Library library) {
   Ref<Module>& module = in.loaded.method_modules[static_cast<std::size_t>(library)];
   if (!module) module = model_module(in, dialect_of(library).method_module);
   return module.get();
-}
-
-Value find_method(Interpreter& in, Library library, Name name) {
-  Module* methods = methods_of(in, library);
-  if (methods == nullptr) return {};
-  // A module of methods may import what it needs, which is no attribute of a tensor.
-  Value method = model_definition(in, *methods, name);
-  if (method.is_bound()) return method.as<Module>() == nullptr ? method : Value();
-  if (!dialect_of(library).functions_are_methods) return {};
-  Module& functions = array_module(in, library);
-  method = model_definition(in, functions, name);
-  if (!method.is_bound()) method = in_place_form(in, *methods, name);
-  if (!method.is_bound()) method = in_place_form(in, functions, name);
-  return method.as<Function>() != nullptr ? method : Value();
 }
 
 /// NumPy gives way to any other library's tensor.
@@ -135,66 +129,49 @@ ops::shortcuts::Result shortcut(Interpreter& in, Operator op, const Value& left,
                                : ops::shortcuts::arithmetic(in.environment, function, *a, *b);
 }
 
-}  // namespace
-
-Value tensor_attribute(Interpreter& in, const Value& value, Name name) {
-  const TensorObject& object = *value.as<TensorObject>();
-  const Tensor& tensor = *object.tensor;
-  if (name == TSENSOR_NAME("shape")) return shape_value(tensor.shape, tensor.library);
-  if (name == TSENSOR_NAME("ndim")) return length(in, shape_value(tensor.shape, tensor.library));
-  if (name == TSENSOR_NAME("dtype"))
-    return tensor.dtype == DType::Unknown ? Value::unknown()
-                                          : Value::dtype(tensor.dtype, tensor.library);
-  if (name == TSENSOR_NAME("__class__")) return type_of(in, value);
-  if (const Value* own = object.attributes.find(name)) return *own;
-  const Value* inherited = object.inherited(name);
-  if (inherited != nullptr && inherited->as<Native>() == nullptr)
-    return bind_member(in, *inherited, value, object.type);
-  if (name == TSENSOR_NAME("T") && takes_shortcuts(in))
-    if (auto view = ops::shortcuts::transpose(tensor)) return proved_result(in, std::move(view));
-  const Value method = find_method(in, tensor.library, name);
-  return method.is_bound() ? bind_member(in, method, value, Value::unknown()) : Value();
+/// What a program has added to the class of PyTorch's tensors, or replaced there.
+Value patched_member(Interpreter& in, const Value& tensor, Name name) {
+  if (in.activation->is_model || tensor_of(tensor)->library != Library::Torch ||
+      name.text().starts_with('_'))
+    return {};
+  const Value* type = array_module(in, Library::Torch).attributes.find(TSENSOR_NAME("Tensor"));
+  const auto* owner = type != nullptr ? type->as<Class>() : nullptr;
+  const Value* member = owner != nullptr ? owner->attributes.find(name) : nullptr;
+  return member != nullptr ? *member : Value();
 }
 
-void set_tensor_attribute(Interpreter& in, const Value& value, Name name, Value replacement) {
-  TensorObject& object = *value.as<TensorObject>();
-  const Library library = object.tensor->library;
-  const Value member = find_method(in, library, name);
-  if (const auto* property = member.as<Descriptor>();
-      property != nullptr && property->setter.is_bound()) {
-    call(in, property->setter, {value, std::move(replacement)});
-    return;
+void check_torch_assignment(Interpreter& in, const Value& tensor, Name name, const Value& value) {
+  if (name == "data") refuse_other_than_torch(in, value, ".data");
+  if (name == "requires_grad") check_gradient_switch(in, *tensor.as<TensorObject>());
+  if ((name != "shape" && name != "dtype" && name != "device") || !is_plain_tensor(tensor)) return;
+  throw_failure(in,
+                {Fault::InvalidType,
+                 fmt::format("the .{} of a PyTorch tensor cannot be assigned; write x = x.{}({})",
+                             name.text(), name == "shape" ? "reshape" : "to", name.text()),
+                 std::nullopt, "AttributeError"},
+                Library::Torch);
+}
+
+/// What a program's subclass makes of an operator; empty if it leaves that to the library.
+std::optional<Value> overridden_binary(Interpreter& in, Operator op, const Value& left,
+                                       const Value& right) {
+  const auto method = [op](std::string_view prefix) {
+    const std::string_view stem = kOperatorStems[static_cast<std::size_t>(op)];
+    return Name(fmt::format("__{}{}__", prefix, stem));
+  };
+  const bool is_in_place = in.site != nullptr && in.site->place.node->kind == NodeKind::AugAssign;
+  std::optional<Value> result;
+  if (is_in_place) result = call_tensor_override(in, left, method("i"), {right});
+  if (!result) result = call_tensor_override(in, left, method(""), {right});
+  if (!result) result = call_tensor_override(in, right, method("r"), {left});
+  if (!result && overrides_torch_functions({left, right})) {
+    mark_undecided(in);
+    return Value::unknown();
   }
-  if (name == "real" || name == "imag" || name == "flat") return forget(in, value);
-  if (name == "shape")
-    replacement = call(in, get_attribute(in, value, TSENSOR_NAME("reshape")), Values{replacement});
-  if (name != "shape" && name != "data" && name != "dtype" && name != "strides")
-    return object.set(name, std::move(replacement));
-  object.will_write();
-  const auto* other = replacement.as<TensorObject>();
-  object.tensor =
-      other != nullptr ? other->tensor : std::make_shared<const Tensor>(Tensor::unknown(library));
+  return result;
 }
 
-Value dtype_attribute(Interpreter& in, const Value& dtype, Name name) {
-  std::string owner(dialect_of(dtype.dtype_library()).method_module);
-  const Ref<Module> module =
-      model_module(in, owner.replace(owner.rfind('.'), std::string::npos, "._dtype"));
-  const Value member = module ? model_definition(in, *module, name) : Value();
-  if (member.is_bound()) return bind_member(in, member, dtype, Value::unknown());
-  return name == "__call__" ? Value::unknown() : Value();
-}
-
-Value tensor_unary(Interpreter& in, Operator op, const Value& operand) {
-  static const Op& unary = op_named("unary");
-  const Datum arguments[] = {Datum::string(op == Operator::Negate ? "negative"
-                                           : op == Operator::Plus ? "positive"
-                                                                  : "invert"),
-                             to_datum(in, operand)};
-  return run_op(in, tensor_of(operand)->library, unary, arguments);
-}
-
-Value tensor_binary(Interpreter& in, Operator op, const Value& left, const Value& right) {
+Value library_binary(Interpreter& in, Operator op, const Value& left, const Value& right) {
   static const Op& binary = op_named("binary");
   static const Op& matmul = op_named("matmul");
   if (auto result = takes_shortcuts(in) ? shortcut(in, op, left, right) : nullptr)
@@ -239,19 +216,7 @@ Value tensor_binary(Interpreter& in, Operator op, const Value& left, const Value
   return follow_layout(in, "operator", first, std::move(result));
 }
 
-void write_into(Interpreter& in, const Value& target, const Value& result) {
-  static const Op& write_back = op_named("write_back");
-  const Tensor* tensor = tensor_of(target);
-  if (tensor == nullptr || result.identical(target)) return;
-  if (tensor_of(result) == nullptr) return forget(in, target);
-  if (takes_shortcuts(in) &&
-      ops::shortcuts::write_back(in.environment, *tensor, *tensor_of(result)))
-    return;
-  const Datum arguments[] = {to_datum(in, target), to_datum(in, result)};
-  run_op(in, tensor->library, write_back, arguments);
-}
-
-Value tensor_item(Interpreter& in, const Value& tensor, const Value& index) {
+Value library_item(Interpreter& in, const Value& tensor, const Value& index) {
   // A string picks a field of a structured array, whose dtype is not modelled.
   if (index.as<Str>() != nullptr && tensor_of(tensor)->dtype == DType::Unknown)
     return Value::unknown();
@@ -270,7 +235,145 @@ Value tensor_item(Interpreter& in, const Value& tensor, const Value& index) {
   return is_text ? tensor_scalar(in, *element, false) : item;
 }
 
+}  // namespace
+
+Value tensor_method(Interpreter& in, Library library, Name name) {
+  Module* methods = methods_of(in, library);
+  if (methods == nullptr) return {};
+  // A module of methods may import what it needs, which is no attribute of a tensor.
+  Value method = model_definition(in, *methods, name);
+  if (method.is_bound()) return method.as<Module>() == nullptr ? method : Value();
+  if (!dialect_of(library).functions_are_methods) return {};
+  Module& functions = array_module(in, library);
+  method = model_definition(in, functions, name);
+  if (!method.is_bound()) method = in_place_form(in, *methods, name);
+  if (!method.is_bound()) method = in_place_form(in, functions, name);
+  return method.as<Function>() != nullptr ? method : Value();
+}
+
+Value tensor_attribute(Interpreter& in, const Value& value, Name name) {
+  const TensorObject& object = *value.as<TensorObject>();
+  const Tensor& tensor = *object.tensor;
+  if (name == TSENSOR_NAME("shape")) return shape_value(tensor.shape, tensor.library);
+  if (name == TSENSOR_NAME("ndim")) return length(in, shape_value(tensor.shape, tensor.library));
+  if (name == TSENSOR_NAME("dtype"))
+    return tensor.dtype == DType::Unknown ? Value::unknown()
+                                          : Value::dtype(tensor.dtype, tensor.library);
+  if (name == TSENSOR_NAME("__class__")) return type_of(in, value);
+  if (name == TSENSOR_NAME("requires_grad") && in.gradient_doubts.has_unseen_switch)
+    return Value::boolean(Truth::Unknown);
+  const Value* inherited = object.inherited(name);
+  if (const Value* own = object.attributes.find(name))
+    return object.attributes.entry(name)->is_optional && inherited == nullptr ? Value::unknown()
+                                                                              : *own;
+  if (inherited != nullptr && inherited->as<Native>() == nullptr)
+    return bind_member(in, *inherited, value, object.type);
+  if (const Value patched = patched_member(in, value, name); patched.is_bound())
+    return bind_member(in, patched, value, Value::unknown());
+  if (name == TSENSOR_NAME("T") && takes_shortcuts(in) && object.attributes.entries().empty() &&
+      !object.type)
+    if (auto view = ops::shortcuts::transpose(tensor)) return proved_result(in, std::move(view));
+  const Value method = tensor_method(in, tensor.library, name);
+  return method.is_bound() ? bind_member(in, method, value, Value::unknown()) : Value();
+}
+
+void set_tensor_attribute(Interpreter& in, const Value& value, Name name, Value replacement) {
+  TensorObject& object = *value.as<TensorObject>();
+  const Library library = object.tensor->library;
+  if (library == Library::Torch && !in.activation->is_model)
+    check_torch_assignment(in, value, name, replacement);
+  const Value member = tensor_method(in, library, name);
+  if (const auto* property = member.as<Descriptor>();
+      property != nullptr && property->setter.is_bound()) {
+    call(in, property->setter, {value, std::move(replacement)});
+    return;
+  }
+  if (name == "real" || name == "imag" || name == "flat") return forget(in, value);
+  if (name == "shape")
+    replacement = call(in, get_attribute(in, value, TSENSOR_NAME("reshape")), Values{replacement});
+  if (name != "shape" && name != "data" && name != "dtype" && name != "strides")
+    return object.set(name, std::move(replacement));
+  object.will_write();
+  const auto* other = replacement.as<TensorObject>();
+  object.tensor =
+      other != nullptr ? other->tensor : std::make_shared<const Tensor>(Tensor::unknown(library));
+}
+
+Value dtype_attribute(Interpreter& in, const Value& dtype, Name name) {
+  std::string owner(dialect_of(dtype.dtype_library()).method_module);
+  const Ref<Module> module =
+      model_module(in, owner.replace(owner.rfind('.'), std::string::npos, "._dtype"));
+  const Value member = module ? model_definition(in, *module, name) : Value();
+  if (member.is_bound()) return bind_member(in, member, dtype, Value::unknown());
+  return name == "__call__" ? Value::unknown() : Value();
+}
+
+Value tensor_unary(Interpreter& in, Operator op, const Value& operand) {
+  static const Op& unary = op_named("unary");
+  const Name method = op == Operator::Negate ? TSENSOR_NAME("__neg__")
+                      : op == Operator::Plus ? TSENSOR_NAME("__pos__")
+                                             : TSENSOR_NAME("__invert__");
+  if (auto result = call_tensor_override(in, operand, method)) return *result;
+  const Datum arguments[] = {Datum::string(op == Operator::Negate ? "negative"
+                                           : op == Operator::Plus ? "positive"
+                                                                  : "invert"),
+                             to_datum(in, operand)};
+  Value result = run_op(in, tensor_of(operand)->library, unary, arguments);
+  if (in.activation->is_model) return result;
+  if (op == Operator::Negate) follow_gradient(in, operand, operand, result);
+  inherit_tensor_class(operand, result);
+  return result;
+}
+
+Value tensor_binary(Interpreter& in, Operator op, const Value& left, const Value& right) {
+  if (in.activation->is_model) return library_binary(in, op, left, right);
+  if (own_tensor_class(left) != nullptr || own_tensor_class(right) != nullptr)
+    if (auto result = overridden_binary(in, op, left, right)) return *result;
+  Value result = library_binary(in, op, left, right);
+  if (op < Operator::BitAnd && op != Operator::FloorDivide)
+    follow_gradient(in, left, right, result);
+  inherit_tensor_class(left, result);
+  inherit_tensor_class(right, result);
+  return result;
+}
+
+void write_into(Interpreter& in, const Value& target, const Value& result) {
+  static const Op& write_back = op_named("write_back");
+  const Tensor* tensor = tensor_of(target);
+  if (tensor == nullptr || result.identical(target)) return;
+  if (tensor_of(result) == nullptr) return forget(in, target);
+  if (!in.activation->is_model && in.site != nullptr &&
+      in.site->place.node->kind == NodeKind::AugAssign) {
+    check_overwrite(in, target, true);
+    follow_gradient(in, result, result, target);
+  }
+  if (takes_shortcuts(in) &&
+      ops::shortcuts::write_back(in.environment, *tensor, *tensor_of(result)))
+    return;
+  const Datum arguments[] = {to_datum(in, target), to_datum(in, result)};
+  run_op(in, tensor->library, write_back, arguments);
+}
+
+Value tensor_item(Interpreter& in, const Value& tensor, const Value& index) {
+  if (in.activation->is_model) return library_item(in, tensor, index);
+  if (own_tensor_class(tensor) != nullptr) {
+    if (auto item = call_tensor_override(in, tensor, TSENSOR_NAME("__getitem__"), {index}))
+      return *item;
+    if (overrides_torch_functions({tensor})) return Value::unknown();
+  }
+  Value item = library_item(in, tensor, index);
+  follow_item_gradient(in, tensor, index, item);
+  inherit_tensor_class(tensor, item);
+  return item;
+}
+
 void set_tensor_item(Interpreter& in, const Value& tensor, const Value& index, const Value& value) {
+  if (tensor_of(tensor)->library == Library::Torch && !in.activation->is_model) {
+    if (call_tensor_override(in, tensor, TSENSOR_NAME("__setitem__"), {index, value})) return;
+    if (tensor_of(value) != nullptr && equal(tensor_of(value)->shape.rank(), 0) == Truth::No)
+      refuse_other_than_torch(in, value, "a store into a tensor");
+    check_overwrite(in, tensor, false);
+  }
   const bool may_hold_objects =
       tensor_of(tensor)->dtype == DType::Unknown && tensor_of(tensor)->library == Library::NumPy;
   if (may_hold_objects && (index.as<Str>() != nullptr || tensor_of(value) == nullptr)) return;

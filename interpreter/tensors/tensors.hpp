@@ -34,6 +34,8 @@ Value in_place_form(Interpreter& in, Module& module, Name name);
 
 // tensor_protocol.cpp
 
+/// The model of a method or property of `library`'s tensors; Unbound if there is none.
+Value tensor_method(Interpreter& in, Library library, Name name);
 /// Unbound if it is not modelled.
 Value tensor_attribute(Interpreter& in, const Value& tensor, Name name);
 void set_tensor_attribute(Interpreter& in, const Value& tensor, Name name, Value value);

@@ -151,6 +151,7 @@ void World::merge(Joiner& joiner) {
   keep_if_same(settings.torch_default_device, settings_.torch_default_device);
   keep_if_same(settings.jax_x64, settings_.jax_x64);
   keep_if_same(settings.jax_tracing, settings_.jax_tracing);
+  keep_if_same(settings.torch_grad, settings_.torch_grad);
   keep_if_same(settings.autocast, settings_.autocast);
   keep_if_same(settings.autocast_dtype, settings_.autocast_dtype);
 }

@@ -93,9 +93,12 @@ void TensorObject::swap_state(Object& other) {
 void TensorObject::join_state(const Object& other, Joiner& joiner) {
   AttributeHolder::join_state(other, joiner);
   const auto& theirs = static_cast<const TensorObject&>(other);
-  if (type.get() != theirs.type.get()) type = nullptr;
-  if (tensor == theirs.tensor) return;
-  tensor = std::make_shared<const Tensor>(join(*tensor, *theirs.tensor));
+  const bool is_same_class = type.get() == theirs.type.get();
+  if (!is_same_class) type = nullptr;
+  if (tensor == theirs.tensor && is_same_class) return;
+  Tensor joined = join(*tensor, *theirs.tensor);
+  joined.is_presumed = joined.is_presumed || !is_same_class;
+  tensor = std::make_shared<const Tensor>(std::move(joined));
   joiner.compare(*tensor, *theirs.tensor);
 }
 
