@@ -76,6 +76,7 @@ Value Evaluator::preview(const SharedSource& file) {
   const Scoped is_running(in.options.is_running, false);
   const Scoped draws_samples(in.environment.draws_samples, false);
   World before;
+  const TentativeEscapes escapes(in);
   Value value = run(file);
   before.swap();
   return value;

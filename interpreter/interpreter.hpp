@@ -16,6 +16,7 @@
 #include "interpreter/modules/loaded_modules.hpp"
 #include "interpreter/paths/budget.hpp"
 #include "interpreter/paths/escape.hpp"
+#include "interpreter/paths/forgetting.hpp"
 #include "interpreter/paths/guesses.hpp"
 #include "interpreter/python/protocol.hpp"
 #include "interpreter/scoped.hpp"
@@ -59,6 +60,7 @@ struct Exit {
 };
 
 struct LoopExits {
+  const Node* statement = nullptr;
   Exit broken;
   Exit continued;
 };

@@ -17,18 +17,16 @@ void Explorer::explore(const std::function<void()>& action) {
   World before;
   const Speculation speculation(in_, budget::kUncalledSteps);
   const Scoped failures(in_.failures, std::min<std::int64_t>(in_.failures, 1));
-  const Scoped lost(in_.heap.lost, in_.heap.lost);
-  Escapes earlier = std::exchange(in_.escapes, {});
-  in_.escapes.outer = &earlier;
-  const auto restore = [&] { in_.escapes = std::move(earlier); };
-  try {
-    if (guarded(act_, [&] { return action(), Flow::Next; }) == Flow::Raise)
-      report_uncaught(in_, std::exchange(in_.raised, {}), true);
-  } catch (...) {
-    restore();
-    throw;
+  const TentativeEscapes escapes(in_);
+  if (guarded(act_, [&] { return action(), Flow::Next; }) == Flow::Raise) {
+    const Raised raised = std::exchange(in_.raised, {});
+    // The defaults need not go together, whatever it is that refuses them.
+    if (!raised.is_about_tensors && raised.failure && in_.guesses.is_open(Guess::Kind::Defaults) &&
+        raised.type->name != "NotImplementedError")
+      in_.guesses.held.push_back({Guess::Kind::Defaults, raised.failure->place.node});
+    else
+      report_uncaught(in_, raised, true);
   }
-  restore();
   before.swap();
 }
 

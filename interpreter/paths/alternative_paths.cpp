@@ -37,6 +37,7 @@ class AlternativePaths {
       results_.push_back({each.condition, std::move(result)});
       if (finished_) {
         Joiner joiner(finished_->start(), each.condition);
+        joiner.doubts_extras = true;
         finished_->merge(joiner);
       }
       finished_.reset();

@@ -25,7 +25,9 @@ class Guarding {
       : act_(act), position_(act.guards.size()) {
     const bool is_on_values = condition.kind() == Size::Kind::Symbol &&
                               act.in.guesses.value_tests.contains(condition.payload());
-    if (!act.is_model) act.guards.push_back({node != nullptr ? node : act.node, !is_on_values});
+    if (!act.is_model)
+      act.guards.push_back(
+          {node != nullptr ? node : act.node, !is_on_values, act.guard_is_about_shapes});
   }
   Guarding(const Guarding&) = delete;
   Guarding& operator=(const Guarding&) = delete;

@@ -14,10 +14,7 @@ enum class Worth : std::uint8_t { Plain, Blank, Promising };
 Worth worth_of(const Value& value, bool looks_inside = true) {
   if (value.is_unknown()) return Worth::Blank;
   if (const Tensor* tensor = tensor_of(value)) {
-    const Sizes& sizes = tensor->shape.sizes;
-    const bool tells = sizes.size() > 2 || std::any_of(sizes.begin(), sizes.end(), [](Size size) {
-                         return !size.is(1) && size.is_spelled();
-                       });
+    const bool tells = tensor->shape.sizes.size() > 2 || tells_sizes(value);
     return tells ? Worth::Promising : Worth::Blank;
   }
   if (const auto* instance = value.as<Instance>())
@@ -49,6 +46,36 @@ Value run_until(Interpreter& in, std::int64_t limit, Action<Value> run) {
   };
   const Restorer restorer{in, in.budget.steps, limit, std::exchange(in.budget.step_limit, limit)};
   return run();
+}
+
+constexpr std::string_view kToldNothing = "its earlier calls were long and told no shapes";
+
+Value call_within_limit(Interpreter& in, Function& function, const Arguments& arguments,
+                        Action<Value> run) {
+  const Worth worth = worth_of(arguments);
+  if (worth == Worth::Promising && in.budget.step_limit < in.budget.promising_limit)
+    return run_until(in, in.budget.promising_limit, run);
+  if (worth == Worth::Promising || function.module().is_model) return run();
+  const Code& code = function.code;
+  const bool is_imported = code.file != in.loaded.main_source;
+  if (!is_imported && in.budget.promising_limit == budget::kProgramSteps) return run();
+  const std::int64_t allowance = in.budget.promising_limit / budget::kWastedShare;
+  std::int64_t& wasted = in.budget.wasted_steps[&code];
+  if (wasted >= allowance) return skip_call(in, function, arguments, kToldNothing);
+
+  const std::int64_t steps_left = in.budget.step_limit - in.budget.steps;
+  const std::int64_t start = in.budget.steps;
+  Value result = run_until(
+      in, in.budget.steps + (is_imported ? std::min(steps_left, allowance) : steps_left), run);
+  const std::int64_t spent =
+      std::min(in.budget.steps - start, steps_left - (in.budget.step_limit - in.budget.steps));
+  const bool told_nothing = worth == Worth::Blank && spent > budget::kCheapCallSteps &&
+                            (result.is_none() || worth_of(result) == Worth::Blank);
+  if (told_nothing && in.budget.promising_limit != budget::kProgramSteps) wasted += allowance;
+  // Giving up on a decorator would lose every later function that has it.
+  const bool has_paid = worth_of(result) == Worth::Promising || result.as<Function>() != nullptr;
+  if (is_imported && spent > budget::kCheapCallSteps && !has_paid) wasted += spent;
+  return result;
 }
 
 }  // namespace
@@ -83,32 +110,31 @@ bool is_layer(const Class& type) {
                      [&](const Ref<Class>& ancestor) { return is_from_library(*ancestor); });
 }
 
+bool tells_sizes(const Value& value) {
+  if (const Tensor* tensor = tensor_of(value))
+    return std::ranges::any_of(tensor->shape.sizes,
+                               [](Size size) { return !size.is(1) && size.is_spelled(); });
+  const Values* items = builtins::items_of(value);
+  const auto tells = [](const Value& item) {
+    return tensor_of(item) != nullptr && tells_sizes(item);
+  };
+  return items != nullptr && !items->empty() && (tells(items->front()) || tells(items->back()));
+}
+
 Value call_patiently(Interpreter& in, Function& function, const Arguments& arguments,
                      Action<Value> run) {
-  const Worth worth = worth_of(arguments);
-  if (worth == Worth::Promising && in.budget.step_limit < in.budget.promising_limit)
-    return run_until(in, in.budget.promising_limit, run);
-  if (worth == Worth::Promising || function.module().is_model) return run();
-  const Code& code = function.code;
-  const bool is_imported = code.file != in.loaded.main_source;
-  if (!is_imported && in.budget.promising_limit == budget::kProgramSteps) return run();
-  const std::int64_t allowance = in.budget.promising_limit / budget::kWastedShare;
-  std::int64_t& wasted = in.budget.wasted_steps[&code];
-  if (wasted >= allowance)
-    return skip_call(in, function, arguments, "its earlier calls were long and told no shapes");
-
-  const std::int64_t steps_left = in.budget.step_limit - in.budget.steps;
-  const std::int64_t start = in.budget.steps;
-  Value result = run_until(
-      in, in.budget.steps + (is_imported ? std::min(steps_left, allowance) : steps_left), run);
-  const std::int64_t spent =
-      std::min(in.budget.steps - start, steps_left - (in.budget.step_limit - in.budget.steps));
-  const bool told_nothing = worth == Worth::Blank && spent > budget::kCheapCallSteps &&
-                            (result.is_none() || worth_of(result) == Worth::Blank);
-  if (told_nothing && in.budget.promising_limit != budget::kProgramSteps) wasted += allowance;
-  // Giving up on a decorator would lose every later function that has it.
-  const bool has_paid = worth_of(result) == Worth::Promising || result.as<Function>() != nullptr;
-  if (is_imported && spent > budget::kCheapCallSteps && !has_paid) wasted += spent;
+  if (function.module().is_model || std::ranges::any_of(arguments.positional, tells_sizes))
+    return call_within_limit(in, function, arguments, run);
+  Budget& budget = in.budget;
+  std::int64_t& idle = budget.idle_steps[&function.code];
+  if (budget.settling_loops > 0 && idle > budget::kIdleSteps)
+    return skip_call(in, function, arguments, kToldNothing);
+  const auto balance = [&] {
+    return budget.steps - budget.telling_operations * budget::kTellingOperationSteps;
+  };
+  const std::int64_t before = balance();
+  Value result = call_within_limit(in, function, arguments, run);
+  idle = std::max<std::int64_t>(idle + balance() - before, 0);
   return result;
 }
 

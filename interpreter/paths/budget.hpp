@@ -40,6 +40,10 @@ inline constexpr std::int64_t kPromisingSteps = 240'000;
 inline constexpr std::int64_t kWastedShare = 400;
 /// A call that takes longer and tells nothing is not made again.
 inline constexpr std::int64_t kCheapCallSteps = 40;
+/// Nor, in a loop that is settling, is one that has taken this long, less so much for each
+/// operation that gave known sizes.
+inline constexpr std::int64_t kIdleSteps = 4'000;
+inline constexpr std::int64_t kTellingOperationSteps = 100;
 
 /// Once the steps are spent, each statement of the checked file still gets this part of them once.
 inline constexpr std::int64_t kFreshShare = 200;
@@ -58,6 +62,10 @@ struct Budget {
   std::int64_t promising_limit = 0;
   /// The steps that each function has taken without giving either.
   std::unordered_map<const Code*, std::int64_t> wasted_steps;
+  /// The same for calls that were given no known shape, less what their operations earned.
+  std::unordered_map<const Code*, std::int64_t> idle_steps;
+  /// The operations that have given a tensor with known sizes.
+  std::int64_t telling_operations = 0;
   /// The statements that have had their fresh share.
   std::unordered_set<const Node*> refreshed;
   int settling_loops = 0;
@@ -88,6 +96,8 @@ inline constexpr std::string_view kOutOfSteps = "the budget of steps ran out";
 void refresh_budget(Interpreter& in, Place statement);
 /// Whether even the library call that is running has to stop.
 bool is_overdrawn(const Interpreter& in);
+/// Whether `value` is, or starts or ends with, a tensor that has a known size.
+bool tells_sizes(const Value& value);
 /// Whether `type` is, or derives from, a library's layer.
 bool is_layer(const Class& type);
 /// Runs the call `run` within the budget that it deserves, or skips it.

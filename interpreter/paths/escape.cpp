@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interpreter/paths/control.hpp"
+#include "interpreter/paths/forgetting.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/builtins/support.hpp"
 #include "interpreter/python/execution.hpp"
@@ -38,14 +39,6 @@ bool is_definition(const Value& value) {
          value.as<Native>() != nullptr;
 }
 
-void make_unknown(AttributeHolder& holder, Name name) {
-  const Namespace::Entry* entry = holder.attributes.entry(name);
-  const bool is_optional = entry == nullptr || !entry->value.is_bound() || entry->is_optional;
-  if (entry != nullptr) lose(entry->value);
-  holder.will_write();
-  holder.attributes.set(name, Value::unknown(), is_optional);
-}
-
 /// Follows what unknown code can reach, and forgets what it can write.
 class Reacher {
  public:
@@ -54,40 +47,53 @@ class Reacher {
   void add(const Value& value, Reach reach) {
     if (value.is(Value::Tag::Object)) return pending_.push_back({value, reach});
     if (!value.has_alternatives()) return;
-    for (const Alternative& each : alternatives_of(value)) add(each.value, reach);
+    for (const Alternative& each : every_alternative(value)) add(each.value, reach);
   }
 
-  /// Adds what has been lost since the last time, and undoes what has been learned again.
-  void add_lasting() {
-    for (const Value& value : std::exchange(in_.heap.lost, {})) add(value, Reach::Aliased);
+  void add_lost(std::uint64_t since = 0) {
+    std::erase_if(in_.heap.lost, [&](const Value& value) {
+      const bool is_due = !value.is(Value::Tag::Object) || Heap::made_since(*value.object(), since);
+      if (is_due) add(value, Reach::Aliased);
+      return is_due;
+    });
+  }
+
+  /// Adds the objects of which something has been learned since they were last visited.
+  void add_rewritten() {
     for (const Value& value : std::exchange(in_.heap.rewritten, {})) {
-      const Escapes::Record* record = find(value);
+      const Escapes::Record* record = value.object()->is_settled() ? nullptr : find(value);
       if (record != nullptr && record->owner.is_bound()) {
-        value.object()->watch();
+        value.object()->settle();
         record = find(record->owner);
       }
       if (record != nullptr) pending_.push_back({record->object, record->reach, true});
     }
   }
 
-  void run() {
+  /// False if there was nothing to do.
+  bool run() {
+    if (pending_.empty()) return false;
     while (!pending_.empty()) {
       const Step step = std::move(pending_.back());
       pending_.pop_back();
       take(step);
     }
-    for (const Value& layer : layers_) tell(layer);
-    for (const Value& value : watched_) value.object()->watch();
+    for (const Value& layer : std::exchange(layers_, {})) tell(layer);
+    return true;
+  }
+
+  /// Makes the escapes last.
+  void watch() {
+    for (const Value& value : watched_) value.object()->settle();
   }
 
   /// Forgets `name` in every object that has escaped.
   void assign_everywhere(Name name) {
-    for (const Value& holder : holders()) {
-      auto& attributes = static_cast<AttributeHolder&>(*holder.object());
-      const Value* held = attributes.attributes.find(name);
-      if (held == nullptr) held = attributes.inherited(name);
-      if (held != nullptr && !is_definition(*held)) make_unknown(attributes, name);
-    }
+    for_each_holder([name](AttributeHolder& holder) {
+      const Value* held = holder.attributes.find(name);
+      if (held == nullptr && holder.kind() == ObjectKind::Instance) held = holder.inherited(name);
+      if (held != nullptr && !is_definition(*held)) make_unknown(holder, name);
+    });
   }
 
  private:
@@ -103,22 +109,9 @@ class Reacher {
         return &found->second;
     return nullptr;
   }
-  Escapes::Record& record_of(const Value& value) {
-    const Escapes::Record* known = find(value);
-    return escapes_.records
-        .try_emplace(value.object(), known != nullptr ? *known : Escapes::Record{value})
-        .first->second;
-  }
-  Values holders() const {
-    Values found;
+  void for_each_holder(const std::function<void(AttributeHolder&)>& visit) const {
     for (const Escapes* level = &escapes_; level != nullptr; level = level->outer)
-      for (const auto& [object, record] : level->records)
-        if (object->kind() == ObjectKind::Instance || object->kind() == ObjectKind::Class ||
-            object->kind() == ObjectKind::Module)
-          found.push_back(record.object);
-    // The order of addresses must not show in the results.
-    std::ranges::sort(found, {}, [this](const Value& value) { return find(value)->order; });
-    return found;
+      for (AttributeHolder* holder : level->holders) visit(*holder);
   }
   bool is_listed(std::unordered_set<Name> Escapes::*names, Name name) const {
     for (const Escapes* level = &escapes_; level != nullptr; level = level->outer)
@@ -151,6 +144,12 @@ class Reacher {
     } else if (const auto* descriptor = value.as<Descriptor>()) {
       add(descriptor->function, Reach::Through);
       add(descriptor->setter, Reach::Through);
+    } else if (const auto* function = value.as<Function>(); function != nullptr && !is_recorded) {
+      // A library's wrapper, such as a compiled function, holds the program's in its closure.
+      for (const Frame* frame = function->parent.get(); frame != nullptr;
+           frame = frame->parent.get())
+        if (frame->code.kind == Code::Kind::Function)
+          for (const Value& slot : frame->slots) add(slot, Reach::Through);
     } else if (is_recorded) {
       Escapes::Record& record = enter(value);
       record.reach = std::max(record.reach, std::min(step.reach, Reach::Aliased));
@@ -166,10 +165,15 @@ class Reacher {
   }
 
   Escapes::Record& enter(const Value& value) {
-    Escapes::Record& record = record_of(value);
-    if (record.order == 0) record.order = in_.heap.tick();
     watched_.push_back(value);
-    return record;
+    if (const auto own = escapes_.records.find(value.object()); own != escapes_.records.end())
+      return own->second;
+    const Escapes::Record* known = find(value);
+    const ObjectKind kind = value.object()->kind();
+    if (known == nullptr &&
+        (kind == ObjectKind::Instance || kind == ObjectKind::Class || kind == ObjectKind::Module))
+      escapes_.holders.push_back(static_cast<AttributeHolder*>(value.object()));
+    return escapes_.records[value.object()] = known != nullptr ? *known : Escapes::Record{value};
   }
 
   void visit_object(const Value& value, Reach reach) {
@@ -193,7 +197,7 @@ class Reacher {
   }
 
   void visit_attributes(AttributeHolder& holder, Reach reach, bool reaches_all = true) {
-    for (const Namespace::Entry& entry : std::vector(holder.attributes.entries())) {
+    for (const Namespace::Entry& entry : holder.attributes.entries()) {
       if (!entry.value.is_bound()) continue;
       const bool is_data = holder.kind() == ObjectKind::Instance || !is_definition(entry.value);
       const bool is_assigned = reach >= Reach::Given || is_listed(&Escapes::assigned, entry.name);
@@ -309,6 +313,8 @@ class Reacher {
 
   void visit_function(const Function& function) {
     const Summary& summary = summary_of(in_, function.code);
+    for (const Namespace::Entry& entry : function.attributes.entries())
+      add(entry.value, Reach::Through);
     for (const Value& value : function.defaults)
       add(value, summary.changed.has_parameter ? Reach::Aliased : Reach::Through);
     for (const Summary::Variable& each : summary.assigned.variables)
@@ -342,10 +348,9 @@ class Reacher {
     for (const Name name : holders_changed.attributes) {
       if (is_listed(&Escapes::changed, name)) continue;
       escapes_.changed.insert(name);
-      for (const Value& holder : holders())
-        if (const Value* held =
-                static_cast<AttributeHolder*>(holder.object())->attributes.find(name))
-          change(*held);
+      for_each_holder([&](const AttributeHolder& holder) {
+        if (const Value* held = holder.attributes.find(name)) change(*held);
+      });
     }
   }
 
@@ -370,6 +375,7 @@ class Reacher {
     variable.is_changed ? change(value) : add(value, Reach::Through);
     if (!variable.is_assigned) return;
     if (auto* module = scope.as<Module>()) return make_unknown(*module, variable.place.name);
+    if (is_plain_unknown(value)) return;
     lose(value);
     scope.object()->will_write();
     scope.as<Frame>()->slots[variable.place.binding.slot] = Value::unknown();
@@ -406,6 +412,13 @@ class Reacher {
 
 }  // namespace
 
+TentativeEscapes::TentativeEscapes(Interpreter& in)
+    : escapes_(in.escapes),
+      earlier_(std::exchange(in.escapes, {})),
+      lost_(in.heap.lost, in.heap.lost) {
+  escapes_.outer = &earlier_;
+}
+
 const Summary& summary_of(Interpreter& in, const Code& code) {
   const auto [entry, is_new] = in.summaries.try_emplace(&code);
   if (is_new) entry->second = summarise(code);
@@ -414,9 +427,29 @@ const Summary& summary_of(Interpreter& in, const Code& code) {
 
 void run_unknown_code(Interpreter& in, const Values& values, Reach reach) {
   Reacher reacher(in, in.escapes);
-  reacher.add_lasting();
+  reacher.add_rewritten();
   for (const Value& value : values) reacher.add(value, reach);
-  reacher.run();
+  // Forgetting loses what was held there.
+  do {
+    reacher.add_lost();
+  } while (reacher.run());
+  reacher.watch();
+}
+
+void escape_lost(Interpreter& in, std::uint64_t since) {
+  Reacher reacher(in, in.escapes);
+  do {
+    reacher.add_lost(since);
+  } while (reacher.run());
+  reacher.watch();
+}
+
+void escape_callbacks(Interpreter& in, const Values& arguments) {
+  Values callbacks;
+  std::ranges::copy_if(arguments, std::back_inserter(callbacks), [](const Value& value) {
+    return value.as<Function>() != nullptr || value.as<BoundMethod>() != nullptr;
+  });
+  if (!callbacks.empty()) run_unknown_code(in, callbacks);
 }
 
 void escape(Interpreter& in, const Value& value) { run_unknown_code(in, {value}); }
@@ -431,79 +464,12 @@ void forget(Interpreter& in, const Value& value) {
 
 void store_through_unknown(Interpreter& in, Name name, const Value& value) {
   Reacher reacher(in, in.escapes);
-  reacher.add_lasting();
+  reacher.add_lost();
   // Whoever holds the object may change a container that is stored in it.
   reacher.add(value, is_container(value) ? Reach::Aliased : Reach::Through);
   reacher.run();
+  reacher.watch();
   reacher.assign_everywhere(name);
-}
-
-Value skip_call(Interpreter& in, Function& function, const Arguments& arguments,
-                std::string_view reason) {
-  const Name name = function.code.name;
-  const bool is_model = function.module().is_model;
-  note_abandoned(in, is_model ? std::string(reason)
-                              : fmt::format("{} was not followed: {}", name.text(), reason));
-  // A library's own methods are what builds and changes its layers.
-  if (is_model && !arguments.positional.empty() && name != "__call__" && name != "forward")
-    forget(in, arguments.positional[0]);
-  const Summary* summary = is_model ? nullptr : &summary_of(in, function.code);
-  const bool may_rebuild =
-      summary != nullptr && (summary->changed.has_parameter || summary->assigns_any);
-  return call_unknown(in, &function, arguments, may_rebuild ? Reach::Rebuilt : Reach::Given);
-}
-
-void skip_statement(Interpreter& in, Frame& frame, const Node& statement) {
-  Values mentioned;
-  std::vector<const Node*> pending{&statement};
-  while (!pending.empty()) {
-    const Node* node = pending.back();
-    pending.pop_back();
-    if (node == nullptr) continue;
-    if (node->kind == NodeKind::Variable) {
-      Value value = peek_variable(frame, *node);
-      if (value.as<Module>() == nullptr && value.as<Class>() == nullptr)
-        mentioned.push_back(std::move(value));
-    }
-    pending.insert(pending.end(), node->children.begin(), node->children.end());
-  }
-  run_unknown_code(in, mentioned);
-}
-
-void forget_changes(Interpreter& in, Instance& self, const Code& method, bool keeps_layers) {
-  const Summary& summary = summary_of(in, method);
-  const auto is_kept = [&](const Value* held) {
-    const auto* instance = held != nullptr ? held->as<Instance>() : nullptr;
-    return keeps_layers &&
-           ((instance != nullptr && is_layer(*instance->type)) ||
-            (held != nullptr && tensor_of(*held) != nullptr && is_reference(*held)));
-  };
-  for (const Name name : summary.changed.own_attributes) {
-    const Value* held = self.attributes.find(name);
-    if (held == nullptr || is_kept(held)) continue;
-    for (const Alternative& each : alternatives_of(*held)) {
-      const auto* instance = each.value.as<Instance>();
-      if (instance == nullptr || instance->payload.is_bound())
-        forget_container(unwrapped(each.value));
-      else if (instance->type->is_model &&
-               instance->type->lookup(TSENSOR_NAME("__len__")) != nullptr)
-        make_unknown(self, name);
-      if (tensor_of(each.value) != nullptr) forget(in, each.value);
-    }
-  }
-  for (const Name name : summary.assigned.own_attributes)
-    if (!is_kept(self.attributes.find(name))) make_unknown(self, name);
-  if (!summary.assigns_any_own || keeps_layers) return;
-  for (const Namespace::Entry& entry : std::vector(self.attributes.entries()))
-    if (entry.value.is_bound() && !entry.name.text().starts_with('_'))
-      make_unknown(self, entry.name);
-}
-
-void forget_container(const Value& container) {
-  if (auto* list = container.as<List>()) list->forget();
-  if (auto* dict = container.as<Dict>();
-      dict != nullptr && dict->flavor() != Dict::Flavor::FrozenSet)
-    dict->reset(true);
 }
 
 }  // namespace tsensor

@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "interpreter/scoped.hpp"
 #include "interpreter/syntax/summary.hpp"
 #include "interpreter/values/functions.hpp"
 #include "interpreter/values/native.hpp"
@@ -40,10 +41,11 @@ struct Escapes {
     std::vector<Variable> variables;
     /// For a parameter, its layer.
     Value owner;
-    std::uint64_t order = 0;
   };
 
   std::unordered_map<const Object*, Record> records;
+  /// The instances, classes and modules among them, in the order that they escaped.
+  std::vector<AttributeHolder*> holders;
   /// The attributes that those functions assign or change on objects other than their own.
   std::unordered_set<Name> assigned;
   std::unordered_set<Name> changed;
@@ -51,21 +53,30 @@ struct Escapes {
   const Escapes* outer = nullptr;
 };
 
+/// While this lives, what escapes does so only until it goes, for work that will be undone.
+class TentativeEscapes {
+ public:
+  explicit TentativeEscapes(Interpreter& in);
+  TentativeEscapes(const TentativeEscapes&) = delete;
+  TentativeEscapes& operator=(const TentativeEscapes&) = delete;
+  ~TentativeEscapes() { escapes_ = std::move(earlier_); }
+
+ private:
+  Escapes& escapes_;
+  Escapes earlier_;
+  Scoped<Values> lost_;
+};
+
 const Summary& summary_of(Interpreter& in, const Code& code);
 
 /// Code that is not followed runs, and is given `values`.
 void run_unknown_code(Interpreter& in, const Values& values, Reach reach = Reach::Given);
+/// Does now what the next such run would do to the lost objects that were made `since` then.
+void escape_lost(Interpreter& in, std::uint64_t since);
+/// For a call of a library that gave Unknown, and so may have kept or called any function that it
+/// got.
+void escape_callbacks(Interpreter& in, const Values& arguments);
 /// An attribute of an Unknown is set, and so perhaps that of any object that has escaped.
 void store_through_unknown(Interpreter& in, Name name, const Value& value);
-/// Stands in for a call that is not followed, and counts it as undecided.
-Value skip_call(Interpreter& in, Function& function, const Arguments& arguments,
-                std::string_view reason);
-/// Gives up what `statement` may have done in `frame` without our seeing it.
-void skip_statement(Interpreter& in, Frame& frame, const Node& statement);
-/// Gives up what running `method` on `self` may change. With `keeps_layers` it is one that builds
-/// the object, and that would build the same layers again.
-void forget_changes(Interpreter& in, Instance& self, const Code& method, bool keeps_layers = false);
-/// Opens a list or a dict, and leaves the objects in it as they are.
-void forget_container(const Value& container);
 
 }  // namespace tsensor

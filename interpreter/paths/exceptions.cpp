@@ -313,6 +313,8 @@ Flow guarded(Activation& act, Action<Flow> action) {
     in.raised.is_model_fault = act.is_model;
   } catch (const CannotTell&) {
     act.has_slipped = act.is_model;
+    if (!act.is_model)
+      note_abandoned(in, "what follows was not checked, since too little is known here");
     mark_undecided(in);
     return abandon_path(in);
   } catch (...) {

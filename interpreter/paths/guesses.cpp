@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interpreter/interpreter.hpp"
+#include "interpreter/python/execution.hpp"
 #include "interpreter/syntax/targets.hpp"
 
 namespace tsensor {
@@ -41,6 +42,13 @@ bool is_within(const Node& inner, const Node& outer) {
   return outer.span.begin <= inner.span.begin && inner.span.end <= outer.span.end;
 }
 
+bool names_list(const Frame& frame, const Node* node) {
+  if (node == nullptr || node->kind == NodeKind::Block) return false;
+  if (node->kind == NodeKind::Variable) return peek_variable(frame, *node).as<List>() != nullptr;
+  return std::ranges::any_of(node->children,
+                             [&](const Node* child) { return names_list(frame, child); });
+}
+
 /// A guard of `act` that varies with the call or the turn, as what `act` is evaluating does too. It
 /// may be just what keeps these operands away.
 const Node* selecting_guard(const Activation& act) {
@@ -48,11 +56,13 @@ const Node* selecting_guard(const Activation& act) {
   const std::vector<Assignment> assignments = assignments_in(*code.body);
   const bool has_caller = act.caller != nullptr && act.caller->node->kind != NodeKind::Block;
   const bool is_method = act.frame->parent && act.frame->parent->code.kind == Code::Kind::Class;
+  // Another file serves callers and subclasses that are not seen here.
+  const bool is_imported = code.file != act.in.loaded.main_source;
   std::unordered_set<Name> parameters;
   std::unordered_set<Name> data;
   for (std::size_t i = 0; has_caller && i < code.parameters.size(); ++i) {
-    if (i > 0 || !is_method) parameters.insert(code.parameters[i].name);
-    if (is_data(act.frame->slots[i])) data.insert(code.parameters[i].name);
+    if (i > 0 || !is_method || is_imported) parameters.insert(code.parameters[i].name);
+    if (is_imported || is_data(act.frame->slots[i])) data.insert(code.parameters[i].name);
   }
   std::unordered_set<Name> items;
   for (const Assignment& each : assignments)
@@ -63,8 +73,15 @@ const Node* selecting_guard(const Activation& act) {
   const Dependents of_turn(assignments, std::move(items));
   const bool varies_with_call = Dependents(assignments, std::move(data)).appear_in(act.node);
   const bool varies_with_turn = of_turn.appear_in(act.node);
+  const bool is_one_call_of_many =
+      is_method && (has_caller || act.in.guesses.is_open(Guess::Kind::Defaults));
+  const bool uses_growing_list = act.loop != nullptr && names_list(*act.frame, act.node);
   for (const Guard& guard : act.guards) {
     if (!guard.may_select || (!guard.is_open && act.parked_exits == 0)) continue;
+    if (uses_growing_list && guard.is_open && is_within(*guard.node, *act.loop->statement))
+      return guard.node;
+    // What a test of shapes lets through may go with how this object was built.
+    if (guard.is_about_shapes && is_one_call_of_many) return guard.node;
     if ((varies_with_call && of_call.appear_in(guard.node)) ||
         (varies_with_turn && of_turn.appear_in(guard.node)))
       return guard.node;

@@ -18,6 +18,7 @@ struct Guard {
   /// Whether it may be there to keep some callers or some turns out. One on a tensor's values, or
   /// a loop, is not.
   bool may_select = false;
+  bool is_about_shapes = false;
   /// False once its arms have ended and it lasts only because one of them left early.
   bool is_open = true;
 };

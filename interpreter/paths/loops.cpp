@@ -20,9 +20,9 @@ class Loop {
   /// `head` is the condition or the iterable.
   Loop(Activation& act, const Node& statement, const Node& head)
       : act_(act),
-        statement_(statement),
         head_(head),
         in_(act.in),
+        exits_{&statement},
         outer_(std::exchange(act.loop, &exits_)),
         first_step_(in_.budget.steps),
         first_limit_(in_.budget.step_limit),
@@ -72,6 +72,8 @@ class Loop {
         return give_up();
       const Scoped unsettled(in_.guesses.unsettled, unsettled_from(in_.guesses.unsettled.paths));
       held = in_.guesses.held.size();
+      // Otherwise forgetting what one turn has dropped would pass for a change in the next.
+      escape_lost(in_, since.time);
       widened = widen(body, since, round >= budget::kFixedPointRounds || (round > 0 && is_spent()));
     }
     if (in_.guesses.unsettled.paths == SIZE_MAX &&
@@ -120,8 +122,8 @@ class Loop {
                    fmt::format("the loop was not followed to its end: {}",
                                in_.budget.is_spent() ? kOutOfSteps : "its state did not settle"));
     mark_undecided(in_);
-    skip_statement(in_, *act_.frame, statement_);
-    for (const Node* variable : bound_variables(statement_))
+    skip_statement(in_, *act_.frame, *exits_.statement);
+    for (const Node* variable : bound_variables(*exits_.statement))
       store_variable(act_, *variable, Value::unknown());
   }
 
@@ -145,7 +147,6 @@ class Loop {
   }
 
   Activation& act_;
-  const Node& statement_;
   const Node& head_;
   Interpreter& in_;
   LoopExits exits_;

@@ -105,6 +105,8 @@ Value at_site(Activation& act, const Node& node, std::span<const Operand> operan
   if (follows_a_failure(in, operands) && (site.is_operation || result.is_unknown()))
     return Value::failed();
   if (in.options.traces && in.muted == 0) mark_origins(in, site.place, operands, result);
+  if (site.is_operation && !site.is_undecided && tells_sizes(result))
+    ++in.budget.telling_operations;
   if (site.is_operation && in.muted == 0)
     in.observer.on_operation({site.place, operands, callee, result,
                               !site.is_undecided && !result.is_unknown(Value::Sort::Any),
@@ -172,8 +174,9 @@ void report_uncaught(Interpreter& in, const Raised& raised, bool only_tensor_pro
     report(in, failure);
   } else if (in.failures == 0 && in.muted == 0 && failure.place.file != nullptr &&
              (failure.place.node->kind != NodeKind::Raise || !failure.called_from.empty())) {
-    in.observer.on_abandoned(failure.place,
-                             "what follows was not checked, since this raises " + failure.message);
+    in.observer.on_abandoned(
+        failure.place,
+        "what follows was not checked, since the program stops here: " + failure.message);
   }
 }
 

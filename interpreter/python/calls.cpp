@@ -116,6 +116,13 @@ bool is_method_of_unknown_object(const Interpreter& in, const Value& receiver,
   return name.empty() || name.find("()") != std::string_view::npos;
 }
 
+bool is_from_library(const Value& callee) {
+  const auto* method = callee.as<BoundMethod>();
+  const auto* function = (method != nullptr ? method->function : callee).as<Function>();
+  return function != nullptr ? function->module().is_model
+                             : callee.as<Class>() != nullptr && callee.as<Class>()->is_model;
+}
+
 Value call_native(Interpreter& in, const Native& native, Arguments arguments) {
   if (arguments.more_positional || arguments.more_keywords)
     return call_unknown(in, Value::unknown(), arguments);
@@ -278,7 +285,14 @@ Value evaluate_call(Activation& act, const Node& node) {
     }
     if (is_method_of_unknown_object(in, receiver, callee))
       return call_unknown(in, callee, arguments, Reach::Given);
-    return narrowed(call(in, callee, std::move(arguments)));
+    Value result = narrowed(call(in, callee, std::move(arguments)));
+    if (result.is_unknown(Value::Sort::Any) && !result.has_alternatives() &&
+        is_from_library(callee)) {
+      Values given;
+      for (const Operand& operand : operands) given.push_back(operand.value);
+      escape_callbacks(in, given);
+    }
+    return result;
   });
 }
 

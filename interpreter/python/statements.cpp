@@ -281,6 +281,10 @@ Value run_module(Interpreter& in, Module& module, const SourceFile& file) {
     if (in.options.is_running) break;
     // A notebook's kernel outlives an exit, and its user goes on with the next cell.
     exited_until = syntax::end_of_cell(file, statement->span.begin);
+    if (file.cells.empty() && statement != file.top().body->children.back()) {
+      act.node = statement;
+      note_abandoned(in, "what follows was not checked, since the program exits here");
+    }
   }
   return last;
 }

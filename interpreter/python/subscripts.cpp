@@ -137,6 +137,7 @@ Ref<List> collect_any(Interpreter& in, const Value& iterable) {
   for (const Alternative& each : alternatives_of(lists)) {
     Ref<List> list = collect(in, each.value);
     Joiner joiner(UINT64_MAX, each.condition);
+    joiner.doubts_extras = true;
     if (all) list->join_state(*all, joiner);
     all = std::move(list);
   }

@@ -225,15 +225,12 @@ Value call_unknown(Interpreter& in, const Value& function, const Arguments& argu
   mark_undecided(in);
   Values given = arguments.positional;
   for (const auto& keyword : arguments.keywords) given.push_back(keyword.second);
-  const bool only_reads = is_harmless(in, function);
-  if (only_reads) {
-    std::erase_if(given, [](const Value& value) {
-      return value.as<Function>() == nullptr && value.as<BoundMethod>() == nullptr;
-    });
+  if (is_harmless(in, function)) {
+    escape_callbacks(in, given);
   } else {
+    run_unknown_code(in, given, reach);
     if (in.site != nullptr && has_tensor(arguments)) in.site->is_operation = true;
   }
-  if (!only_reads || !given.empty()) run_unknown_code(in, given, reach);
   if (function.as<Function>() != nullptr) escape(in, function);
   if (function.is_failed()) return function;
   Value result = derived_unknown(in, function, "()");

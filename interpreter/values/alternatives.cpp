@@ -33,9 +33,13 @@ bool holds_reference(const Value& value, int depth) {
 
 }  // namespace
 
+const Alternatives& every_alternative(const Value& value) {
+  return Heap::current().alternatives.at(value.size().payload());
+}
+
 Alternatives alternatives_of(const Value& value) {
   if (!value.has_alternatives()) return {{1, value}};
-  const Alternatives& all = Heap::current().alternatives.at(value.size().payload());
+  const Alternatives& all = every_alternative(value);
   Alternatives possible;
   for (const Alternative& each : all) {
     const Truth holds = decide(each.condition);

@@ -20,6 +20,8 @@ using Alternatives = std::vector<Alternative>;
 /// Past this many, the value is a plain Unknown and the objects are lost.
 inline constexpr std::size_t kMostAlternatives = 64;
 
+/// All that a value with alternatives had when it was made.
+const Alternatives& every_alternative(const Value& value);
 /// What `value` may be on the current path; for a plain value, itself.
 Alternatives alternatives_of(const Value& value);
 /// The one alternative that the current path leaves, or else `value`.

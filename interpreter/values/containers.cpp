@@ -50,6 +50,7 @@ void List::join_state(const Object& other, Joiner& joiner) {
   const Values& longer = items.size() > common ? items : theirs.items;
   Values extra(longer.begin() + static_cast<std::ptrdiff_t>(common), longer.end());
   if (is_open() && !extra.empty()) extra.push_back(rest);
+  if (joiner.doubts_extras && !extra.empty()) extra.push_back(Value::unknown());
   if (!extra.empty()) rest = join_all(extra);
   items.resize(common);
   joiner.widened = joiner.widened || theirs.items.size() > common;

@@ -45,12 +45,21 @@ void Object::destroy() const {
 }
 
 void Object::will_write() {
+  save();
+  if (is_settled_) set_settled(false);
+}
+
+void Object::set_settled(bool is_settled) {
+  is_settled_ = is_settled;
+  if (is_watched_ && !is_settled) current_heap->rewritten.emplace_back(this);
+}
+
+void Object::save() {
   Heap& heap = *current_heap;
-  if (std::exchange(is_watched_, false)) heap.rewritten.emplace_back(this);
   if (saved_ >= heap.latest_save_) return;
   for (World* world : heap.worlds_)
     if (world->saved_at_ > saved_ && world->listed_.insert(this).second)
-      world->differences_.push_back({this, snapshot()});
+      world->differences_.push_back({this, snapshot(), is_settled_});
   saved_ = heap.clock_;
 }
 
@@ -128,9 +137,11 @@ void World::leave() {
 
 void World::swap() {
   leave();
-  for (const Difference& difference : differences_) {
-    difference.object->will_write();
-    difference.object->swap_state(*difference.state);
+  for (Difference& difference : differences_) {
+    Object& object = *difference.object;
+    object.save();
+    object.swap_state(*difference.state);
+    object.set_settled(std::exchange(difference.is_settled, object.is_settled_));
   }
   std::swap(assumptions_, Symbols::current().assumptions);
   std::swap(settings_, heap_.environment_.settings);
@@ -142,8 +153,10 @@ void World::merge(Joiner& joiner) {
   Symbols& symbols = Symbols::current();
   symbols.assumptions = join(symbols.assumptions, assumptions_);
   for (const Difference& difference : differences_) {
-    difference.object->will_write();
-    difference.object->join_state(*difference.state, joiner);
+    Object& object = *difference.object;
+    object.save();
+    object.join_state(*difference.state, joiner);
+    object.set_settled(difference.is_settled && object.is_settled_);
   }
   differences_.clear();
   LibrarySettings& settings = heap_.environment_.settings;

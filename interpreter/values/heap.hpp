@@ -116,6 +116,7 @@ class World {
   struct Difference {
     Ref<Object> object;
     Ref<Object> state;
+    bool is_settled = false;
   };
   void enter();
   void leave();

@@ -44,6 +44,14 @@ bool are_same_callable(const Value& mine, const Value& theirs) {
          second.attributes.entries().empty();
 }
 
+/// Whether a condition is a number, a flag or a flag's opposite.
+bool is_simple(const Alternative& alternative) {
+  const Size condition = alternative.condition;
+  if (condition.kind() != Size::Kind::Polynomial) return true;
+  const Terms terms = Symbols::current().terms_of(condition);
+  return terms.size() == 2 && terms[0].factors.size() + terms[1].factors.size() == 1;
+}
+
 bool is_optional_value(const Value& none, const Value& value) {
   return none.is_none() && !value.is_unknown();
 }
@@ -113,7 +121,9 @@ Value Joiner::offer_both(const Value& mine, const Value& theirs) {
   Alternatives offered = alternatives_of(theirs);
   const Alternatives added = alternatives_of(mine);
   const bool stays_related = !is_widening() && !is_within_many_ &&
-                             offered.size() + added.size() <= kMostRelatedAlternatives;
+                             offered.size() + added.size() <= kMostRelatedAlternatives &&
+                             std::ranges::all_of(offered, is_simple) &&
+                             std::ranges::all_of(added, is_simple);
   const Size here = stays_related ? is_mine() : 0;
   for (Alternative& each : offered) each.condition = each.condition * (Size(1) - here);
   const auto known = std::ssize(offered);
@@ -307,7 +317,7 @@ Value join_all(const Alternatives& cases) {
 
 Value one_of(const Value& summary) {
   if (summary.has_alternatives()) {
-    Alternatives offered = Heap::current().alternatives.at(summary.size().payload());
+    Alternatives offered = every_alternative(summary);
     for (Alternative& each : offered) each.value = one_of(each.value);
     free_conditions(offered);
     return choice_of(std::move(offered));

@@ -30,6 +30,9 @@ class Joiner {
     std::int64_t serial = INT64_MAX;
     std::uint64_t time = UINT64_MAX;
   } since;
+  /// Whether the paths differ by which object a value was taken to be. An element that only one of
+  /// them gives a list may then be in it on no real path, so nothing is claimed of it.
+  bool doubts_extras = false;
   /// Makes whatever still differs Unknown.
   bool gives_up = false;
   /// Whether some result says less than theirs did.

@@ -53,8 +53,10 @@ class Object {
   /// Whether a path other than the current one can see this object.
   bool predates_branch() const;
 
-  /// The next `will_write` puts this object among the heap's `rewritten`.
-  void watch() { is_watched_ = true; }
+  /// Says that unknown code can change nothing more that is known of this object. Whenever that
+  /// ends, through a write or a change of path, the object is put among the heap's `rewritten`.
+  void settle() { is_watched_ = is_settled_ = true; }
+  bool is_settled() const { return is_settled_; }
   /// Whether this is all the objects that a loop's turns make. A write then adds to the old state.
   bool stands_for_many() const { return stands_for_many_; }
   void stand_for_many() { stands_for_many_ = true; }
@@ -66,11 +68,16 @@ class Object {
 
  private:
   friend class Heap;
+  friend class World;
   void destroy() const;
+  /// Leaves the current state with each saved path that lacks it.
+  void save();
+  void set_settled(bool is_settled);
 
   mutable std::uint32_t references_ = 0;
   ObjectKind kind_;
   bool is_watched_ = false;
+  bool is_settled_ = false;
   bool stands_for_many_ = false;
   std::uint64_t created_ = 0;
   std::uint64_t saved_ = 0;
