@@ -123,7 +123,12 @@ class LayerBuilder {
       if (entry.value.is_none() && !with_defaults) instance.set(entry.name, Value::unknown());
     }
     const Speculation own_steps(in_, budget::kPromisingSteps);
-    call_special(in_, layer, TSENSOR_NAME("__unplaced__"));
+    const Name hook = TSENSOR_NAME("__unplaced__");
+    if (call_special(in_, layer, hook)) return;
+    // Under a base that is not known, its members may still be a library's layers.
+    for (const Namespace::Entry& entry : std::vector(instance.attributes.entries()))
+      for (const Alternative& each : alternatives_of(entry.value))
+        call_special(in_, each.value, hook);
   }
 
   void build_and_run(bool with_defaults) {

@@ -50,13 +50,6 @@ Value Explorer::unknown_argument(const Code& code, const Parameter& parameter,
 void Explorer::run_blind(const Code& code, const Ref<Frame>& parent, const Value& self) {
   in_.coverage.called.insert(&code);
   in_.coverage.explored.insert(&code);
-  if (code.is_opaque) {
-    if (!code.body->children.empty())
-      in_.observer.on_abandoned(
-          {code.file, code.body->children[0]},
-          "a function that is async, or yields inside an expression, is not followed");
-    return;
-  }
   const Ref<Frame> frame = make<Frame>(code, parent, parent->module);
   auto names = std::make_unique<SizeNames>();
   for (std::size_t i = 0; i < code.parameters.size(); ++i) {

@@ -123,7 +123,8 @@ bool tells_sizes(const Value& value) {
 
 Value call_patiently(Interpreter& in, Function& function, const Arguments& arguments,
                      Action<Value> run) {
-  if (function.module().is_model || std::ranges::any_of(arguments.positional, tells_sizes))
+  if (function.module().is_model || in.budget.promising_limit != budget::kProgramSteps ||
+      std::ranges::any_of(arguments.positional, tells_sizes))
     return call_within_limit(in, function, arguments, run);
   Budget& budget = in.budget;
   std::int64_t& idle = budget.idle_steps[&function.code];

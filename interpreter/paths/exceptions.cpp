@@ -242,6 +242,7 @@ Flow leave_with(Activation& act, const Value& manager, const Value& swallowed, F
     const Value method = special_method(in, each, TSENSOR_NAME("__exit__"));
     return method.is_bound() || !manager.has_alternatives() ? method : Value::unknown();
   });
+  if (is_plain_unknown(manager) && !is_harmless(in, manager)) run_unknown_code(in, {});
   if (flow != Flow::Raise) {
     const Value result = act.result;
     if (exit.is_bound()) {

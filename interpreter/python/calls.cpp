@@ -161,7 +161,7 @@ Value call_instance(Interpreter& in, const Value& callee, Arguments arguments) {
 }
 
 /// Whether running `code` once more would go on without end, as far as can be known.
-bool recurses_blindly(const Interpreter& in, const Function& function) {
+bool recurses_blindly(const Interpreter& in, const Function& function, const Arguments& arguments) {
   if (!in.heap.has_other_paths()) return false;
   // A call in both arms of each of many nested branches doubles the work with every level.
   constexpr std::size_t kManyPaths = 12;
@@ -169,8 +169,13 @@ bool recurses_blindly(const Interpreter& in, const Function& function) {
       !function.module().is_model)
     return true;
   int allowed = budget::kUnknownRecursion * (function.module().is_model ? 2 : 1);
+  // A library's walk down a tree of layers ends where the tree does.
+  const bool is_walk =
+      function.module().is_model && arguments.size() > 0 && arguments[0].as<Instance>() != nullptr;
   for (const Activation* act = in.activation; act != nullptr && allowed > 0; act = act->caller)
-    if (&act->frame->code == &function.code && act->is_branched()) --allowed;
+    if (&act->frame->code == &function.code && act->is_branched() &&
+        (!is_walk || act->frame->slots[0].identical(arguments[0])))
+      --allowed;
   return allowed == 0;
 }
 
@@ -233,6 +238,7 @@ std::optional<std::string> bind_arguments(Frame& frame, const Function& function
     } else if (kind == Parameter::Kind::Rest) {
       frame.slots[i] =
           arguments.more_positional ? Value::unknown() : Value::tuple(Values(next, end));
+      for (; arguments.more_positional && next != end; ++next) lose(*next);
       next = end;
     } else if (kind == Parameter::Kind::RestKeywords) {
       frame.slots[i] = rest = make<Dict>();
@@ -344,7 +350,7 @@ Value call_function(Interpreter& in, Function& function, Arguments arguments) {
     return skip_call(in, function, arguments, "it is async, or yields inside an expression");
   if (function.module().is_model ? is_overdrawn(in) : in.budget.is_spent())
     return skip_call(in, function, arguments, kOutOfSteps);
-  if (recurses_blindly(in, function))
+  if (recurses_blindly(in, function, arguments))
     return skip_call(in, function, arguments, "it calls itself to an unknown depth");
   const bool is_within_model =
       function.module().is_model && in.activation != nullptr && in.activation->is_model;

@@ -37,6 +37,7 @@ class Sequence final : public Iterator {
   }
   Value item_at(Interpreter& in, Size index) const {
     if (tensor_of(source_) != nullptr) return tensor_item(in, source_, Value::integer(index));
+    if (source_.is_unknown(Value::Sort::Any) && !is_harmless(in, source_)) run_unknown_code(in, {});
     if (!name_of_unknown(in, source_).empty()) return derived_unknown(in, source_, "");
     return source_.is_unknown() ? one_of(source_)
                                 : call(in, source_, Values{Value::integer(index)});

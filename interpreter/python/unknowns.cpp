@@ -113,7 +113,7 @@ Size facet(Interpreter& in, const Value& unknown, std::string question, Size (*f
     for (const auto& [condition, value] : alternatives_of(unknown))
       if (value.is_none() || value.is_unknown(Value::Sort::Any))
         is_none = is_none + condition * (value.is_none() ? 1 : facet(in, value, question));
-    return is_none;
+    return range_of(is_none).high <= 1 ? is_none : is_less(0, is_none);
   }
   // Forgetting the answers only loses precision, and keeps a long run's memory flat.
   constexpr std::size_t kMaxFacets = 20'000;

@@ -58,7 +58,11 @@ Value narrowed(Value value) {
 
 Value choice_of(Alternatives alternatives) {
   if (alternatives.size() == 1) return alternatives[0].value;
-  if (alternatives.size() > kMostAlternatives) {
+  // Beside an Unknown the others tell nothing, and are kept only so that writes reach them.
+  constexpr std::size_t kMostWithUnknown = 3;
+  const bool has_unknown = std::ranges::any_of(
+      alternatives, [](const Alternative& each) { return each.value.is_unknown(); });
+  if (alternatives.size() > (has_unknown ? kMostWithUnknown : kMostAlternatives)) {
     for (const Alternative& each : alternatives) lose(each.value);
     return Value::unknown();
   }
@@ -68,10 +72,9 @@ Value choice_of(Alternatives alternatives) {
 }
 
 void free_conditions(Alternatives& alternatives) {
-  const bool is_pair = alternatives.size() == 2;
-  const Size selector = is_pair ? Size::unknown_flag() : Size::unknown();
-  for (std::int64_t i = 0; i < std::ssize(alternatives); ++i)
-    alternatives[i].condition = is_equal(selector, i);
+  // That the flags exclude each other is not recorded, which only makes what follows wider.
+  for (Alternative& each : alternatives) each.condition = Size::unknown_flag();
+  if (alternatives.size() == 2) alternatives[1].condition = Size(1) - alternatives[0].condition;
 }
 
 bool is_reference(const Value& value) {

@@ -307,7 +307,7 @@ Value join_all(const Alternatives& cases) {
   if (std::ranges::all_of(cases, is_flag, &Alternative::value)) {
     Size holds = 0;
     for (const Alternative& each : cases) holds = holds + each.condition * each.value.size();
-    return Value::condition(holds);
+    if (range_of(holds).high <= 1) return Value::condition(holds);
   }
   Value joined = cases[0].value;
   for (const Alternative& each : std::span(cases).subspan(1))
