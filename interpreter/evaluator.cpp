@@ -48,7 +48,6 @@ Interpreter::Interpreter(EvaluatorOptions options, Observer& observer)
   environment.draws_samples = this->options.is_running;
   const bool has_limit = this->options.memory_limit != SIZE_MAX;
   environment.memory_limit = has_limit ? this->options.memory_limit : limit::kDefaultMemory;
-  loaded.main->set(TSENSOR_NAME("__name__"), Value::string(loaded.main->name));
   // A script has every library without importing it.
   if (this->options.is_script) loaded.main->imported_libraries = ~0U;
 }
@@ -63,11 +62,12 @@ Evaluator::~Evaluator() = default;
 Value Evaluator::run(const SharedSource& file) {
   Interpreter& in = *interpreter_;
   const SourceFile& source = adopt(in, file);
-  if (in.loaded.main_source == nullptr) {
-    in.loaded.main_source = in.loaded.main->source = &source;
-    place_main_module(in, source.path());
-  }
-  return within_limits(in, source, [&] { return run_module(in, *in.loaded.main, source); });
+  return within_limits(in, source, [&] {
+    if (in.loaded.main_source == nullptr) start_main_module(in, source);
+    Value last = run_module(in, *in.loaded.main, source);
+    finish_main_module(in);
+    return last;
+  });
 }
 
 Value Evaluator::preview(const SharedSource& file) {
@@ -75,6 +75,8 @@ Value Evaluator::preview(const SharedSource& file) {
   const Scoped is_dynamic(in.environment.computes_all, false);
   const Scoped is_running(in.options.is_running, false);
   const Scoped draws_samples(in.environment.draws_samples, false);
+  // What the first file sets up is not to be undone.
+  if (in.loaded.main_source == nullptr) run(std::make_shared<const SourceFile>(file->path(), ""));
   World before;
   const TentativeEscapes escapes(in);
   Value value = run(file);
@@ -105,7 +107,7 @@ std::vector<std::pair<Name, Value>> Evaluator::globals() const {
   std::vector<std::pair<Name, Value>> variables;
   for (const Namespace::Entry& entry : interpreter_->loaded.main->attributes.entries())
     if (entry.value.is_bound() && entry.value.as<LazyImport>() == nullptr &&
-        entry.name != "__name__")
+        !entry.name.text().starts_with("__"))
       variables.emplace_back(entry.name, entry.value);
   return variables;
 }

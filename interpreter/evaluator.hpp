@@ -14,6 +14,8 @@
 
 namespace tsensor {
 
+class FileSystem;
+
 using SharedSource = std::shared_ptr<const SourceFile>;
 
 /// The expression at `span` of the file at `path` is to be evaluated as `text` instead.
@@ -21,6 +23,14 @@ struct Replacement {
   std::string path;
   Span span;
   std::string text;
+};
+
+/// The project around the checked file. Its paths are absolute.
+struct Project {
+  /// Empty if nothing marks one.
+  std::string folder;
+  /// The folders that it declares to hold its packages.
+  std::vector<std::string> roots;
 };
 
 struct EvaluatorOptions {
@@ -33,8 +43,9 @@ struct EvaluatorOptions {
   bool traces = false;
   /// Where imports are looked up, besides the file's own folder and project.
   std::vector<std::string> search_paths;
-  /// Reads and parses an imported file, so that callers can share the trees; null if it cannot.
-  std::function<SharedSource(const std::string& path)> load;
+  Project project;
+  /// It outlives the evaluator. Without one, no source file can be imported.
+  FileSystem* files = nullptr;
   std::optional<Replacement> replacement;
 
   /// Passing a limit, or setting `interrupt`, ends the run with a `limit-exceeded` failure.

@@ -156,4 +156,29 @@ std::optional<Settings> read_configuration(const std::string& path) {
   }
 }
 
+std::vector<std::string> package_folders(std::string_view text) {
+  constexpr std::string_view kFolderKeys[] = {
+      "tool.setuptools.packages.find.where", "tool.setuptools.package-dir.",
+      "tool.poetry.packages[0].from",        "tool.pdm.build.package-dir",
+      "tool.maturin.python-source",          "tool.uv.build-backend.module-root",
+      "tool.pytest.ini_options.pythonpath",  "tool.pytest.pythonpath"};
+  std::vector<std::string> folders;
+  const auto add = [&](const toml::node& node) {
+    if (const auto* name = node.as_string()) folders.push_back(name->get());
+  };
+  try {
+    const toml::table document = toml::parse(text);
+    for (const std::string_view key : kFolderKeys) {
+      const toml::node* node = document.at_path(key).node();
+      if (node != nullptr && node->is_array()) {
+        for (const toml::node& each : *node->as_array()) add(each);
+      }
+      if (node != nullptr) add(*node);
+    }
+  } catch (const toml::parse_error&) {
+    return {};
+  }
+  return folders;
+}
+
 }  // namespace tsensor

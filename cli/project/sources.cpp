@@ -78,14 +78,9 @@ void Sources::unpin(const std::string& path) {
   pinned_.erase(display_path(path));
 }
 
-std::set<std::string> Sources::paths_read() const {
-  const std::scoped_lock lock(mutex_);
-  return paths_read_;
-}
-
 SharedSource Sources::find(const std::string& name, std::optional<FileStamp> stamp) {
   const std::scoped_lock lock(mutex_);
-  if (stamp) paths_read_.insert(name);
+  if (stamp) record(name);
   if (const auto pinned = pinned_.find(name); pinned != pinned_.end()) return pinned->second;
   const auto found = entries_.find(name);
   if (found == entries_.end() || found->second.stamp != stamp) return nullptr;

@@ -5,11 +5,11 @@
 #include <map>
 #include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 
 #include "cli/project/files.hpp"
 #include "interpreter/evaluator.hpp"
+#include "interpreter/files/file_system.hpp"
 
 namespace tsensor {
 
@@ -20,18 +20,17 @@ SharedSource parse_source(const std::string& path, std::string bytes,
 SharedSource read_source(const std::string& path, const std::string& name);
 
 /// The parsed files that threads share. It keeps the ones last used, and rereads what has changed.
-class Sources {
+class Sources : public FileSystem {
  public:
   /// Throws ReadError.
   SharedSource open(const std::string& path);
   /// Null for anything but a regular file that can be read.
   SharedSource try_open(const std::string& path);
+  SharedSource source(const std::string& path) override { return try_open(path); }
 
   /// Makes `source` stand for its path, whatever is on disk, until `unpin`.
   void pin(SharedSource source);
   void unpin(const std::string& path);
-  /// Every path that has been asked for.
-  std::set<std::string> paths_read() const;
 
  private:
   struct Entry {
@@ -50,7 +49,6 @@ class Sources {
   /// The keys of `entries_`, last used first.
   std::list<std::string> uses_;
   std::size_t bytes_kept_ = 0;
-  std::set<std::string> paths_read_;
 };
 
 }  // namespace tsensor

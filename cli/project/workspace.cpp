@@ -6,6 +6,7 @@
 
 #include "analyzer/rules.hpp"
 #include "cli/project/configuration.hpp"
+#include "cli/project/layout.hpp"
 
 namespace tsensor {
 namespace {
@@ -52,7 +53,8 @@ CheckOptions Workspace::options_for(const std::string& path) {
   const std::string absolute = absolute_path(path);
   CheckOptions options{.mode = settings.mode.value_or(Mode::Auto)};
   options.evaluator.search_paths = settings.search_paths;
-  options.evaluator.load = [this](const std::string& module) { return sources.try_open(module); };
+  options.evaluator.files = &sources;
+  options.evaluator.project = project_of(parent_of(absolute));
   options.evaluator.memory_limit = settings.memory_limit.value_or(SIZE_MAX);
   options.evaluator.time_limit = settings.time_limit;
   for (const std::string& key : {std::string(), absolute}) {
@@ -97,10 +99,11 @@ void Workspace::finish(Report& report) {
 void Workspace::forget_settings() {
   const std::scoped_lock lock(mutex_);
   folders_.clear();
+  projects_.clear();
 }
 
 std::set<std::string> Workspace::dependencies() const {
-  std::set<std::string> paths = sources.paths_read();
+  std::set<std::string> paths = sources.paths_asked();
   const std::scoped_lock lock(mutex_);
   paths.insert(configuration_paths_.begin(), configuration_paths_.end());
   return paths;
@@ -114,6 +117,16 @@ Workspace::SharedSettings Workspace::find_settings(const std::string& folder) {
           ? std::make_shared<Settings>(own.value_or(Settings()).overridden_by(options_.overrides))
           : find_settings(parent_of(folder));
   return folders_[folder] = std::move(settings);
+}
+
+Project Workspace::project_of(const std::string& folder) {
+  const std::scoped_lock lock(mutex_);
+  for (std::string above = folder; above != "/"; above = parent_of(above)) {
+    const auto [entry, is_new] = projects_.try_emplace(above);
+    if (is_new) entry->second = project_at(sources, above);
+    if (const std::optional<Project>& project = entry->second) return *project;
+  }
+  return {};
 }
 
 std::optional<Settings> Workspace::configuration_in(const std::string& folder) {

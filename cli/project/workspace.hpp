@@ -51,11 +51,14 @@ class Workspace {
 
   SharedSettings find_settings(const std::string& folder);
   std::optional<Settings> configuration_in(const std::string& folder);
+  /// The nearest project that holds `folder`.
+  Project project_of(const std::string& folder);
   bool is_suppressed(const Diagnostic& diagnostic);
 
   Options options_;
   mutable std::mutex mutex_;
   std::map<std::string, SharedSettings> folders_;
+  std::map<std::string, std::optional<Project>> projects_;
   std::set<std::string> configuration_paths_;
   std::set<std::string> opened_;
   Suppressions suppressions_;

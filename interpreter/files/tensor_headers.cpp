@@ -1,12 +1,9 @@
 // The shapes in `.npy` and safetensors files. A file that is missing gives Unknown.
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "interpreter/files/program_files.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/builtins/support.hpp"
 #include "runtime/failure.hpp"
@@ -25,30 +22,21 @@ void require(bool is_well_formed) {
 
 class File {
  public:
-  /// A relative path is tried beside the source that names it, then in the working folder.
-  File(Interpreter& in, const std::string& path) {
-    const SourceFile* source = user_place(in).file;
-    const std::string script = source != nullptr && !path.starts_with('/') ? source->path() : "";
-    for (const std::string& candidate : {script.substr(0, script.rfind('/') + 1) + path, path}) {
-      // Even opening a device or a pipe can have an effect.
-      struct stat status {};
-      if (::stat(candidate.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
-      descriptor_ = ::open(candidate.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-      left_ = status.st_size;
-      break;
-    }
-    if (descriptor_ < 0) throw CannotTell{};
+  File(Interpreter& in, const std::string& path) : system_(program_files(in).system()) {
+    ProgramFiles& files = program_files(in);
+    const auto found = files.written_to(path).is_bound() ? std::nullopt : files.locate(path);
+    const auto start = found ? system_.read(*found, 0, 0) : std::nullopt;
+    if (!found || !start) throw CannotTell{};
+    path_ = *found;
+    size_ = start->file_size;
   }
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-  ~File() { ::close(descriptor_); }
 
-  std::int64_t left() const { return left_; }
+  std::int64_t left() const { return size_ - offset_; }
   std::string read(std::int64_t size) {
-    require(size >= 0 && size <= std::min(left_, kMaxHeaderBytes));
-    std::string bytes(size, '\0');
-    require(::read(descriptor_, bytes.data(), bytes.size()) == size);
-    left_ -= size;
+    require(size >= 0 && size <= std::min(left(), kMaxHeaderBytes));
+    std::string bytes = system_.read(path_, offset_, size).value_or(FileSystem::Excerpt()).bytes;
+    require(std::ssize(bytes) == size);
+    offset_ += size;
     return bytes;
   }
   std::int64_t read_little_endian(int size) {
@@ -59,8 +47,10 @@ class File {
   }
 
  private:
-  int descriptor_ = -1;
-  std::int64_t left_ = 0;
+  FileSystem& system_;
+  std::string path_;
+  std::int64_t size_ = 0;
+  std::int64_t offset_ = 0;
 };
 
 /// A tensor without data, whose elements have to fit in `bytes`.

@@ -1,191 +1,80 @@
+// Import statements, and the members of modules.
 #include <algorithm>
-#include <filesystem>
 
+#include "interpreter/modules/loader.hpp"
 #include "interpreter/modules/modules.hpp"
+#include "interpreter/modules/standard_modules.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/execution.hpp"
 
 namespace tsensor {
 namespace {
 
-namespace fs = std::filesystem;
-
-bool is_file(const fs::path& path) {
-  std::error_code error;
-  return fs::is_regular_file(path, error);
+std::string top_name(std::string_view dotted) {
+  return std::string(dotted.substr(0, dotted.find('.')));
 }
 
-bool is_folder(const fs::path& path) {
-  std::error_code error;
-  return fs::is_directory(path, error);
+/// What stands for a module, or a module's member, that was not found.
+Value unknown_import(const std::string& /*dotted*/) { return Value::unknown(); }
+
+/// A model imports only other models, whatever the program has done to `sys.modules`.
+void import_for_model(Activation& act, const Node& statement) {
+  const bool binds_package = statement.kind == NodeKind::Import && statement.integer == 0;
+  const std::string name = binds_package ? top_name(statement.text) : std::string(statement.text);
+  const Ref<Module> module = model_module(act.in, name);
+  Value value = module ? Value(module) : Value::unknown();
+  if (statement.kind == NodeKind::ImportFrom) value = model_member(act.in, name, statement.name);
+  store_variable(act, statement[0], std::move(value));
 }
 
-/// What the module at `path` is known by.
-std::string key_of(const fs::path& path) {
-  std::error_code error;
-  return (fs::absolute(path, error) / "").lexically_normal().string();
-}
-
-/// The module at `stem`, which is a package's folder or a file without its extension; or null.
-Ref<Module> source_module(Interpreter& in, const fs::path& stem, const std::string& name) {
-  const auto [entry, is_new] = in.loaded.modules.try_emplace(key_of(stem));
-  if (!is_new) return entry->second;
-  const std::string candidates[] = {(stem / "__init__.py").string(), stem.string() + ".py",
-                                    stem.string() + ".tx"};
-  const std::string* file = std::find_if(std::begin(candidates), std::end(candidates), is_file);
-  if (file == std::end(candidates) && !is_folder(stem)) return nullptr;
-  const Heap::OutsideBranches outside(in.heap);
-  const Ref<Module> module = make<Module>(name);
-  if (file != std::end(candidates)) module->file = *file;
-  if (file == std::end(candidates) || file == std::begin(candidates))
-    module->folder = stem.string();
-  return entry->second = module;
-}
-
-Value child_of(Interpreter& in, const Value& parent, std::string_view name) {
-  auto* package = parent.as<Module>();
-  if (package == nullptr) return Value::unknown();
-  const std::string dotted = fmt::format("{}.{}", package->name, name);
-  Ref<Module> child;
-  if (package->is_model)
-    child = in.activation->is_model ? model_module(in, dotted) : exported_module(in, dotted);
-  if (!package->folder.empty()) child = source_module(in, fs::path(package->folder) / name, dotted);
-  if (child) return child;
-  const Value member = package->is_model ? module_attribute(in, *package, Name(name)) : Value();
-  return member.is_bound() ? member : Value::unknown();
-}
-
-Value top_module(Interpreter& in, const std::string& name) {
-  if (const Ref<Module> model =
-          in.activation->is_model ? model_module(in, name) : exported_module(in, name))
-    return model;
-  // A folder without `__init__.py` is a package only if no root has a real one.
-  Ref<Module> bare_folder;
-  for (const std::string& root : in.loaded.import_roots) {
-    const Ref<Module> module = source_module(in, fs::path(root) / name, name);
-    if (module && !module->file.empty()) return module;
-    if (!bare_folder) bare_folder = module;
+/// The absolute name of the module in `from ...name import`.
+std::string absolute_name(Interpreter& in, const Module& importer, const Node& statement) {
+  if (statement.kind == NodeKind::Import || statement.integer == 0)
+    return std::string(statement.text);
+  const Value* declared = importer.attributes.find(TSENSOR_NAME("__package__"));
+  std::string package =
+      declared != nullptr && declared->as<Str>() != nullptr ? declared->as<Str>()->text : "";
+  std::string folder = importer.file.empty() ? "/" : folder_of(importer.file);
+  for (std::int64_t dots = statement.integer; dots > 1; --dots) {
+    package.erase(package.find('.') != std::string::npos ? package.rfind('.') : 0);
+    folder = folder_of(folder);
   }
-  return bare_folder ? Value(bare_folder) : Value::unknown();
-}
-
-Value package_above(Interpreter& in, const Module& importer, std::int64_t dots) {
-  if (importer.is_model) {
-    std::string_view name = importer.name;
-    while (--dots > 0) name = name.substr(0, name.rfind('.'));
-    return model_module(in, name);
+  if (package.empty()) {
+    // This works only if the program is started from further up.
+    in.note_uncertainty();
+    package = loader(in).package_name_for(folder);
   }
-  fs::path folder = fs::path(importer.file).parent_path();
-  while (--dots > 0) folder = (folder / "..").lexically_normal();
-  if (!folder.has_filename()) folder = folder.parent_path();
-  const Ref<Module> package =
-      source_module(in, folder.empty() ? "." : folder, folder.filename().string());
-  return package ? Value(package) : Value::unknown();
+  return statement.text.empty() ? package : fmt::format("{}.{}", package, statement.text);
 }
 
-Value find_module(Interpreter& in, const Module& importer, std::string_view dotted,
-                  std::int64_t dots) {
-  Value module = dots > 0 ? package_above(in, importer, dots) : Value();
-  while (!dotted.empty()) {
-    const std::string_view part = dotted.substr(0, dotted.find('.'));
-    module = module.is_bound() ? child_of(in, module, part) : top_module(in, std::string(part));
-    dotted.remove_prefix(std::min(part.size() + 1, dotted.size()));
-  }
-  return module;
+Value submodule(Interpreter& in, const Module& package, Name name) {
+  if (package.attributes.find(TSENSOR_NAME("__path__")) == nullptr) return {};
+  const bool is_main = &package == in.loaded.main.get();
+  const std::string& main_name = loader(in).resolver().main_name();
+  return loader(in).load(
+      fmt::format("{}.{}", is_main && !main_name.empty() ? main_name : package.name, name.text()));
 }
 
-void load(Interpreter& in, Module& module) {
-  if (module.is_loaded) return;
-  module.is_loaded = true;
-  if (module.file.empty()) return;
-  SharedSource file = in.options.load && in.call_depth < budget::kCallDepth
-                          ? in.options.load(module.file)
-                          : nullptr;
-  const AtStartUp start_up(in);
-  module.attributes.is_open = file == nullptr;
-  if (file == nullptr) return;
-  const Scoped muted(in.muted, in.muted + 1);
-  module.source = &adopt(in, std::move(file));
-  module.set(TSENSOR_NAME("__name__"), Value::string(module.name));
-  run_module(in, module, *module.source);
+/// The names in a module's `__all__`; null if it has none.
+Ref<List> listed_names(Interpreter& in, const Module& module) {
+  const Value* found = module.is_model ? nullptr : module.attributes.find(TSENSOR_NAME("__all__"));
+  if (found == nullptr) return nullptr;
+  const Value listed = force(in, Value(*found));
+  const bool is_sequence = listed.as<Tuple>() != nullptr || listed.as<List>() != nullptr;
+  const Ref<List> names = collect(in, is_sequence ? listed : Value::unknown());
+  if (std::erase_if(names->items, [](const Value& each) { return each.as<Str>() == nullptr; }) > 0)
+    names->append_any(Value::unknown());
+  return names;
 }
 
-Value submodule(Interpreter& in, Module& package, Name name) {
-  const Value child =
-      package.folder.empty() ? Value::unknown() : child_of(in, &package, name.text());
-  return child.is_unknown() ? Value() : child;
-}
-
-/// Whether `from module import *` gives `name`.
-Truth exports(Interpreter& in, Module& module, Name name) {
-  if (!module.is_model) load(in, module);
-  const Value* listed = module.is_model ? nullptr : module.attributes.find(TSENSOR_NAME("__all__"));
-  if (listed == nullptr) return truth_of(!name.text().starts_with('_'));
-  const Ref<List> names = collect(
-      in,
-      listed->as<Tuple>() != nullptr || listed->as<List>() != nullptr ? *listed : Value::unknown());
-  for (const Value& item : names->items)
-    if (item.as<Str>() != nullptr && name == item.as<Str>()->text) return Truth::Yes;
-  return names->is_open() ? Truth::Unknown : Truth::No;
-}
-
-void import_all(Interpreter& in, Module& importer, const Value& source) {
-  importer.star_imports.push_back(source);
-  auto* module = source.as<Module>();
-  importer.attributes.is_open =
-      importer.attributes.is_open || module == nullptr || module->is_model;
-  if (module == nullptr || importer.is_model) return;
-  // A name that is bound already is replaced, which a later search would not see.
-  const std::vector<Namespace::Entry> entries = importer.attributes.entries();
-  for (const Namespace::Entry& entry : entries) {
-    const bool is_definition =
-        entry.value.as<Function>() != nullptr || entry.value.as<Class>() != nullptr;
-    if (!is_definition || exports(in, *module, entry.name) == Truth::No) continue;
-    if (Value newer = module_attribute(in, *module, entry.name); newer.is_bound())
-      importer.set(entry.name, std::move(newer));
-  }
-}
-
-}  // namespace
-
-void execute_import(Activation& act, const Node& statement) {
-  Interpreter& in = act.in;
-  Module& importer = *act.frame->module;
-  const bool is_plain = statement.kind == NodeKind::Import;
-  const std::int64_t dots = is_plain ? 0 : statement.integer;
-  if (const auto library = dots == 0 ? library_of_module(statement.text) : std::nullopt)
-    importer.imported_libraries |= 1U << static_cast<unsigned>(*library);
-  const bool binds_package = is_plain && statement.integer == 0;
-  Value module = find_module(
-      in, importer,
-      binds_package ? statement.text.substr(0, statement.text.find('.')) : statement.text, dots);
-  const auto* found = module.as<Module>();
-  // What is not modelled may not be installed either.
-  if (found == nullptr || !found->is_model) in.note_uncertainty();
-  if (module.is_unknown())
-    note_unmodelled(in, fmt::format("the module {}{}", std::string(dots, '.'), statement.text));
-  if (statement.kind == NodeKind::ImportAll) return import_all(in, importer, module);
-  if (!is_plain) {
-    module = make<LazyImport>(module, statement.name);
-    if (act.is_model || found == nullptr) module = force(in, module);
-  }
-  store_variable(act, statement[0], std::move(module));
-}
-
-Value force(Interpreter& in, const Value& value) {
-  const Ref<LazyImport> lazy = value.as<LazyImport>();
-  if (!lazy) return value;
-  if (lazy->resolved.is_bound()) return lazy->resolved;
-  auto* module = lazy->module.as<Module>();
-  if (module == nullptr) return Value::unknown();
-  // `from . import child` in a package finds its own name first.
-  const bool is_circular = lazy->is_resolving;
-  const Scoped resolving(lazy->is_resolving, true);
-  Value member = is_circular ? submodule(in, *module, lazy->member)
-                             : module_attribute(in, *module, lazy->member);
-  if (member.is_bound()) return lazy->resolved = member;
-  note_unmodelled(in, fmt::format("{}.{}", module->name, lazy->member.text()));
-  return Value::unknown();
+/// Whether `from module import *` may give `name`.
+bool may_export(Interpreter& in, Module& module, Name name) {
+  if (!module.is_model) loader(in).catch_up(module);
+  const Ref<List> names = listed_names(in, module);
+  if (!names) return !name.text().starts_with('_');
+  return (names->is_open() && !name.text().starts_with("__")) ||
+         std::ranges::any_of(names->items,
+                             [name](const Value& each) { return name == each.as<Str>()->text; });
 }
 
 Value star_imported(Interpreter& in, Module& module, Name name) {
@@ -193,59 +82,215 @@ Value star_imported(Interpreter& in, Module& module, Name name) {
   const Scoped searching(module.is_searching, true);
   const Values sources = module.star_imports;
   for (auto source = sources.rbegin(); source != sources.rend(); ++source) {
-    auto* other = source->as<Module>();
-    if (other == nullptr || exports(in, *other, name) == Truth::No) continue;
-    if (Value found = module_attribute(in, *other, name); found.is_bound()) return found;
+    Module& other = *source->as<Module>();
+    if (!may_export(in, other, name)) continue;
+    Value found =
+        other.is_model ? exported_attribute(in, other, name) : own_global(in, other, name);
+    if (found.is_bound()) return found;
   }
   return {};
 }
 
-Value module_attribute(Interpreter& in, Module& module, Name name) {
-  if (module.is_model)
-    return in.activation != nullptr && in.activation->is_model
-               ? model_attribute(in, module, name)
-               : exported_attribute(in, module, name);
-  load(in, module);
-  if (const Value* own = module.attributes.find(name)) return force(in, Value(*own));
-  Value child = submodule(in, module, name);
-  if (!child.is_bound()) return star_imported(in, module, name);
-  // After `from .net import *`, a `net` that the submodule exports hides the submodule.
-  const bool is_starred = std::ranges::any_of(
-      module.star_imports, [&child](const Value& source) { return source.identical(child); });
-  if (!is_starred || exports(in, *child.as<Module>(), name) == Truth::No) return child;
-  const Value* namesake = child.as<Module>()->attributes.find(name);
-  return namesake != nullptr ? force(in, Value(*namesake)) : child;
+bool is_put_off(const Value& source) {
+  const Module& module = *source.as<Module>();
+  return !module.is_model && module.stage == Module::Stage::Fresh;
 }
 
-void place_main_module(Interpreter& in, const std::string& path) {
-  const fs::path file(path);
-  const fs::path folder = file.has_parent_path() ? file.parent_path() : ".";
-  Module& main = *in.loaded.main;
-  main.file = (folder / file.filename()).string();
-  main.is_loaded = true;
-  if (file.filename() == "__init__.py") main.folder = folder.string();
-  in.loaded.modules[key_of(main.folder.empty() ? folder / file.stem() : folder)] = in.loaded.main;
-
-  // Python starts from the folder that holds the outermost package.
-  fs::path root = folder;
-  constexpr int kMaxLevels = 32;
-  int levels = 0;
-  for (; levels < kMaxLevels && is_file(root / "__init__.py"); ++levels)
-    root = (root / "..").lexically_normal();
-  in.loaded.import_roots.push_back(root.string());
-  in.loaded.import_roots.insert(in.loaded.import_roots.end(), in.options.search_paths.begin(),
-                                in.options.search_paths.end());
-  for (fs::path project = root; levels < kMaxLevels;
-       ++levels, project = (project / "..").lexically_normal()) {
-    if (is_file(project / "pyproject.toml") || is_file(project / "setup.py") ||
-        is_folder(project / ".git")) {
-      in.loaded.import_roots.insert(in.loaded.import_roots.end(),
-                                    {project.string(), (project / "src").string()});
-      break;
-    }
-    if (key_of(project) == key_of(project / "..")) break;
+Value import_member(Interpreter& in, const Value& source, const std::string& dotted, Name name) {
+  auto* module = source.as<Module>();
+  if (module == nullptr) {
+    if (source.is_unknown() && loader(in).table().attributes.find(Name(dotted)) == nullptr)
+      return unknown_import(fmt::format("{}.{}", dotted, name.text()));
+    // What stands in for a package in `sys.modules` still has its submodules.
+    const Value member = find_attribute(in, source, name).value_or(Value::unknown());
+    const Value child =
+        member.is_unknown() ? loader(in).load(fmt::format("{}.{}", dotted, name.text())) : Value();
+    return child.is_bound() ? child : member;
   }
-  if (root != folder) in.loaded.import_roots.push_back(folder.string());
+  if (!module->is_model) {
+    if (is_put_off(source)) return make<LazyImport>(source, name);
+    const Namespace::Entry* own = module->attributes.entry(name);
+    if (own != nullptr && own->value.is_bound() && own->value.as<Module>() == nullptr)
+      return own->value;
+    if (module->stage == Module::Stage::Done &&
+        std::ranges::any_of(module->star_imports, is_put_off))
+      return make<LazyImport>(source, name);
+  }
+  if (Value member = module_member(in, *module, name).value; member.is_bound()) return member;
+  if (!is_standard_module(top_name(dotted))) in.note_uncertainty();
+  // The real program may enter this cycle of imports elsewhere.
+  if (module->stage == Module::Stage::Running) return make<LazyImport>(source, name);
+  const std::string missing = fmt::format("{}.{}", module->name, name.text());
+  note_unmodelled(in, missing);
+  return unknown_import(missing);
+}
+
+/// For a source whose names are not all known.
+void import_unknown_names(Interpreter& in, Module& importer) {
+  forget_globals(in, importer, Rebinding::PublicNames);
+  for (const std::string_view name : kShadowedBuiltins)
+    if (!star_imported(in, importer, Name(name)).is_bound())
+      importer.set(Name(name), Value::unknown());
+}
+
+/// For a source whose names are looked up when they are needed: a model, or a module put off.
+void import_all_lazily(Interpreter& in, Module& importer, const Value& source) {
+  if (source.object() == &importer) return;
+  std::erase_if(importer.star_imports, [&](const Value& each) { return each.identical(source); });
+  importer.star_imports.push_back(source);
+  Module& module = *source.as<Module>();
+  if (!module.is_model) return;
+  for (const Namespace::Entry& entry : std::vector(importer.attributes.entries())) {
+    if (entry.name.text().starts_with('_')) continue;
+    if (Value newer = exported_attribute(in, module, entry.name); newer.is_bound())
+      importer.set(entry.name, std::move(newer));
+  }
+}
+
+void import_all(Interpreter& in, Module& importer, const Value& source, const std::string& dotted) {
+  auto* module = source.as<Module>();
+  if (module == nullptr) return import_unknown_names(in, importer);
+  if (module->is_model || is_put_off(source)) return import_all_lazily(in, importer, source);
+  const Ref<List> listed = listed_names(in, *module);
+  if (listed ? listed->is_open() : module->attributes.is_open && !module->file.empty())
+    import_unknown_names(in, importer);
+  if (!listed || listed->is_open()) {
+    for (const Value& inner : Values(module->star_imports)) import_all_lazily(in, importer, inner);
+    for (const Namespace::Entry& entry : std::vector(module->attributes.entries())) {
+      if (!entry.value.is_bound() || entry.name.text().starts_with('_')) continue;
+      const Value* old = importer.attributes.find(entry.name);
+      const bool may_stay = old != nullptr && (listed || entry.is_optional);
+      importer.set(entry.name, may_stay ? join(entry.value, Value(*old)) : entry.value);
+    }
+  }
+  for (const Value& item : listed ? listed->items : Values()) {
+    const Name name(item.as<Str>()->text);
+    const Scoped muted(in.muted, in.muted + 1);
+    importer.set(name, import_member(in, source, dotted, name));
+  }
+}
+
+/// What the module's own `__getattr__` gives. Unbound if it has none, or if that refuses the name.
+Value ask_module(Interpreter& in, const Module& module, Name name) {
+  const Value* hook = module.attributes.find(TSENSOR_NAME("__getattr__"));
+  if (hook == nullptr || name.text().starts_with("__")) return {};
+  try {
+    return call(in, force(in, Value(*hook)), Values{Value::string(std::string(name.text()))});
+  } catch (const Raised& raised) {
+    if (raised.type && raised.type->name != "AttributeError") throw;
+    return raised.is_conditional ? Value::unknown() : Value();
+  }
+}
+
+/// After a lazy `from .net import *`, a `net` that the submodule exports hides the submodule.
+Value namesake_or(Interpreter& in, const Module& package, Name name, const Value& member) {
+  auto* child = member.as<Module>();
+  const auto is_child = [&member](const Value& source) { return source.identical(member); };
+  if (child == nullptr || child->is_model || std::ranges::none_of(package.star_imports, is_child) ||
+      !may_export(in, *child, name))
+    return member;
+  const Value* namesake = child->attributes.find(name);
+  return namesake != nullptr ? force(in, Value(*namesake)) : member;
+}
+
+}  // namespace
+
+Value import_module(Interpreter& in, const std::string& dotted) {
+  if (Value module = loader(in).load(dotted); module.is_bound()) return module;
+  if (!is_standard_module(top_name(dotted))) in.note_uncertainty();
+  note_unmodelled(in, fmt::format("the module {}{}", dotted,
+                                  loader(in).is_doubtful(dotted) ? " (two folders offer it)" : ""));
+  return unknown_import(dotted);
+}
+
+void execute_import(Activation& act, const Node& statement) {
+  if (act.is_model) return import_for_model(act, statement);
+  Interpreter& in = act.in;
+  Module& importer = *act.frame->module;
+  const std::string dotted = absolute_name(in, importer, statement);
+  const bool binds_package = statement.kind == NodeKind::Import && statement.integer == 0;
+  if (binds_package && dotted.find('.') != std::string::npos && !loader(in).load(dotted).is_bound())
+    in.note_uncertainty();
+  Value value = import_module(in, binds_package ? top_name(dotted) : dotted);
+  if (loader(in).is_pausing()) return;
+  if (const auto library = library_of_module(dotted))
+    importer.imported_libraries |= 1U << static_cast<unsigned>(*library);
+  if (statement.kind == NodeKind::ImportAll) return import_all(in, importer, value, dotted);
+  if (statement.kind == NodeKind::ImportFrom)
+    value = import_member(in, value, dotted, statement.name);
+  if (!loader(in).is_pausing()) store_variable(act, statement[0], std::move(value));
+}
+
+Value force(Interpreter& in, const Value& value) {
+  const Ref<LazyImport> lazy = value.as<LazyImport>();
+  if (!lazy) return value;
+  if (lazy->resolved.is_bound()) return lazy->resolved;
+  Module& module = *lazy->module.as<Module>();
+  // A package that took the name from this very import has it only as a submodule.
+  const bool is_circular = lazy->is_resolving;
+  const Scoped resolving(lazy->is_resolving, true);
+  Value member = is_circular ? submodule(in, module, lazy->member)
+                             : module_member(in, module, lazy->member).value;
+  if (member.is_bound()) return lazy->resolved = member;
+  note_unmodelled(in, fmt::format("{}.{}", module.name, lazy->member.text()));
+  return Value::unknown();
+}
+
+Value own_global(Interpreter& in, Module& module, Name name) {
+  if (module.stage == Module::Stage::Fresh) loader(in).catch_up(module);
+  if (const Value* own = module.attributes.find(name)) return force(in, Value(*own));
+  if (Value starred = star_imported(in, module, name); starred.is_bound()) return starred;
+  if (!module.enclosing || module.attributes.is_open) return {};
+  return own_global(in, *module.enclosing, name);
+}
+
+ModuleMember module_member(Interpreter& in, Module& module, Name name) {
+  if (module.is_model) {
+    const bool is_for_model = in.activation != nullptr && in.activation->is_model;
+    Value member =
+        is_for_model ? model_attribute(in, module, name) : exported_attribute(in, module, name);
+    const bool is_certain = member.is_bound();
+    return {std::move(member), is_certain};
+  }
+  if (const Value own = own_global(in, module, name); own.is_bound()) {
+    const Namespace::Entry* entry = module.attributes.entry(name);
+    const bool is_certain = entry == nullptr || !entry->is_optional;
+    return {namesake_or(in, module, name, own), is_certain};
+  }
+  const Value answer = ask_module(in, module, name);
+  if (answer.is_bound() && !answer.is_unknown()) return {answer, true};
+  // Code that was not followed may have imported the submodule.
+  if (const Value child = submodule(in, module, name); child.is_bound())
+    return {namesake_or(in, module, name, child), false};
+  const bool is_complete = module.stage == Module::Stage::Done && !module.attributes.is_open &&
+                           module.star_imports.empty();
+  return {answer, is_complete && !answer.is_bound() && !name.text().starts_with("__")};
+}
+
+void store_module_member(Interpreter& in, Module& module, Name name, Value value) {
+  if (module.is_model) {
+    model_attribute(in, module, name);
+  } else {
+    loader(in).catch_up(module);
+  }
+  store_global(in, module, name, std::move(value));
+}
+
+void start_main_module(Interpreter& in, const SourceFile& file) {
+  in.loaded.main_source = in.loaded.main->source = &file;
+  in.loaded.files = std::make_shared<ProgramFiles>(in, file.path());
+  in.loaded.loader = std::make_shared<Loader>(in);
+  loader(in).start_packages();
+}
+
+void before_main_statement(Interpreter& in, const Node& statement) {
+  if (is_main_guard(statement)) loader(in).finish_packages();
+}
+
+void finish_main_module(Interpreter& in) {
+  in.loaded.main->set_stage(Module::Stage::Done);
+  loader(in).finish_packages();
+  program_files(in).forget_kinds();
 }
 
 const SourceFile& adopt(Interpreter& in, SharedSource file) {

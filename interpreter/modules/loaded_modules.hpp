@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -9,13 +10,22 @@
 
 namespace tsensor {
 
+class Loader;
+class ProgramFiles;
+
 /// The modules of one evaluation, which every path shares.
 struct LoadedModules {
   Ref<Module> main;
   /// The first file that was run.
   const SourceFile* main_source = nullptr;
-  std::vector<std::string> import_roots;
-  /// Models by their dotted names, and the user's modules by their paths.
+  /// Both are made when that file starts.
+  std::shared_ptr<ProgramFiles> files;
+  std::shared_ptr<Loader> loader;
+  /// What `exec` and `eval` have parsed, by its text.
+  std::unordered_map<std::string, const SourceFile*> executed;
+  /// The names that `exec` has bound in each function. An empty one stands for any.
+  std::unordered_map<const Code*, std::vector<Name>> bound_by_exec;
+  /// Models by their dotted names.
   std::unordered_map<std::string, Ref<Module>> modules;
   /// Python's builtins, as far as they have been used.
   Namespace builtins;

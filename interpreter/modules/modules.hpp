@@ -53,14 +53,46 @@ Module& array_module(Interpreter& in, Library library);
 // imports.cpp
 
 void execute_import(Activation& act, const Node& statement);
-/// A member, a name from a star import, or a submodule; Unbound if there is none.
-Value module_attribute(Interpreter& in, Module& module, Name name);
-Value star_imported(Interpreter& in, Module& module, Name name);
+/// The module of an absolute, dotted name; Unknown if it is not found.
+Value import_module(Interpreter& in, const std::string& dotted);
+
+struct ModuleMember {
+  /// Unbound if none was found.
+  Value value;
+  /// Whether the module certainly has it, or certainly lacks it.
+  bool is_certain = true;
+};
+/// A global, what the module's `__getattr__` gives, or a submodule.
+ModuleMember module_member(Interpreter& in, Module& module, Name name);
+void store_module_member(Interpreter& in, Module& module, Name name, Value value);
+/// A global of a module in source, without the builtins; Unbound if there is none.
+Value own_global(Interpreter& in, Module& module, Name name);
 /// Reads the module behind a lazily imported name; any other value is returned as it is.
 Value force(Interpreter& in, const Value& value);
-/// Makes `module` the one for the file at `path`, and finds where its imports are looked up.
-void place_main_module(Interpreter& in, const std::string& path);
+
+/// Finds where the imports of `file` are looked up, and starts the packages that it is in.
+void start_main_module(Interpreter& in, const SourceFile& file);
+/// Those packages go on before `if __name__ == "__main__":`, or else at the end.
+void before_main_statement(Interpreter& in, const Node& statement);
+void finish_main_module(Interpreter& in);
 /// Keeps `file` alive, with the options' replacement applied.
 const SourceFile& adopt(Interpreter& in, SharedSource file);
+
+// namespaces.cpp
+
+/// What may have set a module's globals: a star import, a store by an unknown name, or any code.
+enum class Rebinding : std::uint8_t { PublicNames, AnyName, AnyCode };
+/// Opens a module, and gives up its globals, except for modules and the members of models.
+void forget_globals(Interpreter& in, Module& module, Rebinding rebinding);
+/// What `globals()` and `locals()` give.
+Value globals_view(Interpreter& in, Module& module);
+Value locals_view(Interpreter& in);
+/// A new dict of the frame's own variables.
+Ref<Dict> local_variables(Interpreter& in, const Frame& frame);
+
+// executed_text.cpp
+
+/// Whether `exec` or `eval` made this file.
+bool is_executed_text(const SourceFile& file);
 
 }  // namespace tsensor

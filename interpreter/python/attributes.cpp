@@ -178,11 +178,11 @@ Found look_up(Interpreter& in, const Value& object, Name name) {
     }
     case ObjectKind::Module: {
       Module& module = *object.as<Module>();
-      if (name == "__dict__")
-        return {call(in, model_member(in, "_objects", TSENSOR_NAME("ModuleDict")), Values{object})};
-      Found found = or_perhaps(module_attribute(in, module, name));
-      if (!found.is_certain) note_unmodelled(in, fmt::format("{}.{}", module.name, name.text()));
-      return found;
+      if (name == "__dict__") return {globals_view(in, module)};
+      ModuleMember member = module_member(in, module, name);
+      if (member.value.is_bound()) return {std::move(member.value), member.is_certain};
+      note_unmodelled(in, fmt::format("{}.{}", module.name, name.text()));
+      return member.is_certain ? Found() : Found::perhaps();
     }
     case ObjectKind::Class:
       return class_attribute(in, object, *object.as<Class>(), name);
@@ -292,10 +292,8 @@ void store_attribute_plainly(Interpreter& in, const Value& object, Name name, Va
       value = check_field(in, *instance, name, value);
     return instance->set(name, std::move(value));
   }
-  if (auto* module = object.as<Module>()) {
-    module_attribute(in, *module, name);
-    return store_global(in, *module, name, std::move(value));
-  }
+  if (auto* module = object.as<Module>())
+    return store_module_member(in, *module, name, std::move(value));
   if (object.as<TensorObject>() != nullptr)
     return set_tensor_attribute(in, object, name, std::move(value));
   if (auto* type = object.as<Class>(); type != nullptr && !type->is_builtin)

@@ -1,4 +1,5 @@
 // The members of `op` that work on Python's values, and the builtins that need the evaluator.
+#include "interpreter/modules/modules.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/builtins/builtin_types.hpp"
 #include "interpreter/python/object_model.hpp"
@@ -244,17 +245,8 @@ Value set_setting(Interpreter& in, Arguments& arguments) {
 }
 
 Value vars(Interpreter& in, Arguments& arguments) {
-  return arguments.size() == 0 ? Value::unknown()
+  return arguments.size() == 0 ? locals_view(in)
                                : get_attribute(in, arguments[0], TSENSOR_NAME("__dict__"));
-}
-
-/// `globals()` and `exec` may bind any name of the module.
-Value open_globals(Interpreter& in, Arguments& /*arguments*/) {
-  Module& module = *in.activation->frame->module;
-  module.will_write();
-  module.attributes.is_open = true;
-  in.note_uncertainty();
-  return Value::unknown();
 }
 
 Value unknown(Interpreter& /*in*/, Arguments& /*arguments*/) { return Value::unknown(); }
@@ -304,11 +296,7 @@ constexpr NativeFunction kIntrinsics[] = {
     {"set_setting", set_setting},
     {"same", [](In&, Arguments& given) { return Value::boolean(given[0].identical(given[1])); }},
 };
-constexpr NativeFunction kBuiltins[] = {{"vars", vars},
-                                        {"globals", open_globals},
-                                        {"exec", open_globals},
-                                        {"locals", unknown},
-                                        {"eval", unknown}};
+constexpr NativeFunction kBuiltins[] = {{"vars", vars}};
 const NativeFamily kIntrinsicsFamilies[] = {{"op", kIntrinsics}, {"builtins", kBuiltins}};
 
 }  // namespace

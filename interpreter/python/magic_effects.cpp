@@ -1,16 +1,13 @@
 #include "interpreter/python/magic_effects.hpp"
 
 #include "interpreter/modules/modules.hpp"
+#include "interpreter/modules/standard_modules.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/execution.hpp"
 #include "interpreter/syntax/magics.hpp"
 
 namespace tsensor {
 namespace {
-
-/// The builtins that `from numpy import *` and `from pylab import *` replace.
-constexpr std::string_view kShadowedBuiltins[] = {"abs", "all", "any", "bool",  "divmod",
-                                                  "max", "min", "pow", "round", "sum"};
 
 /// Whether `name` is a variable that unseen code may give another meaning. Whoever binds `np` or
 /// `torch` again binds it to the same module.

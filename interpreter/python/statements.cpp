@@ -198,7 +198,8 @@ Activation::~Activation() {
 
 bool is_entry(const Activation& act) {
   return act.frame->module.get() == act.in.loaded.main.get() &&
-         act.frame->code.file != act.in.loaded.main_source;
+         act.frame->code.file != act.in.loaded.main_source &&
+         !is_executed_text(*act.frame->code.file);
 }
 
 bool is_strict(const Activation& act) {
@@ -271,6 +272,7 @@ Value run_module(Interpreter& in, Module& module, const SourceFile& file) {
   for (const Node* statement : file.top().body->children) {
     if (statement->span.begin < exited_until) continue;
     last = Value();
+    before_main_statement(in, *statement);
     const Flow flow =
         statement->kind != NodeKind::Expression ? execute(act, *statement) : guarded(act, [&] {
           if (in.budget.is_spent()) refresh_budget(in, {&file, statement});

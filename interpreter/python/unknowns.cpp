@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "interpreter/files/program_files.hpp"
 #include "interpreter/modules/modules.hpp"
 #include "interpreter/paths/control.hpp"
 #include "interpreter/paths/sites.hpp"
@@ -225,6 +226,7 @@ Value call_unknown(Interpreter& in, const Value& function, const Arguments& argu
   mark_undecided(in);
   Values given = arguments.positional;
   for (const auto& keyword : arguments.keywords) given.push_back(keyword.second);
+  program_files(in).note_handed(name_of_unknown(in, function), given);
   if (is_harmless(in, function)) {
     escape_callbacks(in, given);
   } else {

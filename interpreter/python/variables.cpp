@@ -27,9 +27,9 @@ SomeFrame* frame_of(SomeFrame& frame, Binding binding) {
 
 Value load_global(Interpreter& in, Module& module, Name name) {
   if (module.is_model) return model_global(in, module, name);
-  if (const Value* own = module.attributes.find(name)) return force(in, *own);
-  if (Value starred = star_imported(in, module, name); starred.is_bound()) return starred;
-  if (in.options.is_script && &module == in.loaded.main.get()) return prelude_value(in, name);
+  if (Value own = own_global(in, module, name); own.is_bound()) return own;
+  const Module* owner = module.enclosing ? module.enclosing.get() : &module;
+  if (in.options.is_script && owner == in.loaded.main.get()) return prelude_value(in, name);
   return exported_builtin(in, name);
 }
 
@@ -51,7 +51,7 @@ Value undefined(Activation& act, const Node& variable) {
   // A variable may have been bound on a path that was dropped, or by a turn that is yet to come.
   const bool is_certain =
       is_strict(act) && &module == in.loaded.main.get() && !module.attributes.is_open &&
-      !name.starts_with("__") &&
+      module.star_imports.empty() && !name.starts_with("__") &&
       !(in.heap.has_other_paths() && is_bound_somewhere(act.frame->code, variable));
   if (!is_certain) return Value::unknown();
   Raised raised = unplaced_failure("undefined-name", fmt::format("name '{}' is not defined", name),

@@ -1,5 +1,7 @@
 #include "interpreter/values/functions.hpp"
 
+#include <algorithm>
+
 #include "interpreter/values/joiner.hpp"
 
 namespace tsensor {
@@ -7,7 +9,24 @@ namespace tsensor {
 Ref<Object> Module::snapshot() const {
   const Ref<Module> copy = make<Module>(std::string());
   copy->attributes = attributes;
+  copy->stage = stage;
   return copy;
+}
+
+void Module::swap_state(Object& other) {
+  AttributeHolder::swap_state(other);
+  std::swap(stage, static_cast<Module&>(other).stage);
+}
+
+void Module::join_state(const Object& other, Joiner& joiner) {
+  const auto& theirs = static_cast<const Module&>(other);
+  // A module that only one path has run can only be used on that path.
+  if (stage == Stage::Fresh && theirs.stage != Stage::Fresh) {
+    attributes = theirs.attributes;
+  } else if (stage == Stage::Fresh || theirs.stage != Stage::Fresh) {
+    AttributeHolder::join_state(other, joiner);
+  }
+  stage = std::max(stage, theirs.stage);
 }
 
 Ref<Object> Function::snapshot() const { return make<Function>(*this); }

@@ -16,7 +16,16 @@ struct Module final : AttributeHolder {
   static constexpr ObjectKind kKind = ObjectKind::Module;
   explicit Module(std::string name) : AttributeHolder(kKind), name(std::move(name)) {}
 
+  /// How far its source has run, on the current path.
+  enum class Stage : std::uint8_t { Fresh, Running, Done };
+
   Ref<Object> snapshot() const override;
+  void swap_state(Object& other) override;
+  void join_state(const Object& other, Joiner& joiner) override;
+  void set_stage(Stage reached) {
+    will_write();
+    stage = reached;
+  }
 
   /// Dotted.
   std::string name;
@@ -31,12 +40,15 @@ struct Module final : AttributeHolder {
   /// Names that were looked up before: those that fell through to the builtins, and those missing.
   Namespace outer_names;
 
-  /// For the user's source. A package has a folder, and perhaps no file.
+  /// For a module in source. A namespace package has no file.
   std::string file;
-  std::string folder;
-  bool is_loaded = false;
+  Stage stage = Stage::Fresh;
+  /// Whether it is an installed package's, rather than the project's.
+  bool is_installed = false;
   const SourceFile* source = nullptr;
-  /// What `from m import *` named, latest last.
+  /// For the variables of text that `exec` runs: the module whose globals it sees besides.
+  Ref<Module> enclosing;
+  /// The modules of `from m import *` whose names are looked up only when needed, latest last.
   Values star_imports;
   /// Set while they are searched, since they may form a cycle.
   bool is_searching = false;
@@ -44,7 +56,7 @@ struct Module final : AttributeHolder {
   unsigned imported_libraries = 0;
 };
 
-/// A name bound by an import of the user's code, which is read when the name is first used.
+/// A name imported from a module that has yet to run, or to finish. It is read when first used.
 struct LazyImport final : Object {
   static constexpr ObjectKind kKind = ObjectKind::LazyImport;
   LazyImport(Value module, Name member)
