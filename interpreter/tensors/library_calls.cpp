@@ -220,6 +220,19 @@ bool takes_tensors(const Code& code) {
          annotation == TSENSOR_NAME("Tensors") || annotation == TSENSOR_NAME("Parts");
 }
 
+/// Whether an argument's class answers for NumPy's functions, with whatever it likes.
+bool overrides_numpy(const Arguments& arguments) {
+  const auto overrides = [](const Value& value) {
+    const auto* instance = value.as<Instance>();
+    return instance != nullptr &&
+           (instance->type->lookup(TSENSOR_NAME("__array_function__")) != nullptr ||
+            instance->type->lookup(TSENSOR_NAME("__array_ufunc__")) != nullptr);
+  };
+  return std::ranges::any_of(arguments.positional, overrides) ||
+         std::ranges::any_of(arguments.keywords,
+                             [&](const auto& keyword) { return overrides(keyword.second); });
+}
+
 /// Most of NumPy's functions hand a PyTorch tensor's work to its methods, or let it wrap the
 /// result.
 bool may_give_torch_tensor(const Function& function, const Arguments& arguments) {
@@ -249,6 +262,8 @@ Value run_model(Interpreter& in, Function& function, Arguments& arguments) {
         !function.works_in_place)
       return call_under_autocast(in, function, arguments);
   }
+  if (function.module().library == Library::NumPy && overrides_numpy(arguments))
+    return call_unknown(in, Value::unknown(), arguments);
   const Value out = arguments.keywords.empty() ? Value() : normalise_keywords(function, arguments);
   // A keyword, such as `memory_format` or `out`, may choose another layout.
   const bool follows_layout = !in.activation->is_model && !arguments.positional.empty() &&
