@@ -13,6 +13,7 @@
 #include "analyzer/lints/linter.hpp"
 #include "analyzer/verdict.hpp"
 #include "interpreter/interpreter.hpp"
+#include "interpreter/syntax/cells.hpp"
 #include "interpreter/values/tensor_object.hpp"
 #include "runtime/batch_guess.hpp"
 
@@ -65,7 +66,7 @@ Report check_in_mode(const SharedSource& file, const CheckOptions& options,
 }  // namespace
 
 bool is_script(std::string_view path) {
-  return !path.ends_with(".py") && !path.ends_with(".pyi") && !path.ends_with(".ipynb");
+  return !path.ends_with(".py") && !path.ends_with(".pyi") && !syntax::is_notebook_name(path);
 }
 
 std::vector<Diagnostic> syntax_diagnostics(const SourceFile& file) {

@@ -9,6 +9,7 @@
 #include "cli/project/linter.hpp"
 #include "cli/uri.hpp"
 #include "cli/utf8.hpp"
+#include "interpreter/syntax/cells.hpp"
 
 namespace tsensor {
 namespace {
@@ -57,7 +58,7 @@ void Document::replace_text(Workspace& workspace, std::string text, Json version
   diagnostics_.clear();
   try {
     // A notebook opened as JSON has no lines that its cells' diagnostics could go on.
-    if (path_.ends_with(".ipynb")) return;
+    if (syntax::is_notebook_name(path_)) return;
     source_ = parse_source(path_, std::move(text), Novelty::Edit);
     workspace.sources.pin(source_);
   } catch (const ReadError& error) {

@@ -11,6 +11,8 @@
 #include <memory>
 #include <system_error>
 
+#include "interpreter/syntax/cells.hpp"
+
 namespace tsensor {
 namespace {
 
@@ -64,7 +66,7 @@ std::string parent_of(std::string_view path) {
 bool is_source_name(std::string_view name) {
   // macOS leaves a `._name` of metadata beside each file that it copies to another file system.
   return !name.starts_with("._") &&
-         (name.ends_with(".tx") || name.ends_with(".py") || name.ends_with(".ipynb"));
+         (name.ends_with(".tx") || name.ends_with(".py") || syntax::is_notebook_name(name));
 }
 
 bool is_folder(const std::string& path) {

@@ -8,6 +8,7 @@
 #include "cli/project/encoding.hpp"
 #include "cli/project/notebook.hpp"
 #include "cli/utf8.hpp"
+#include "interpreter/syntax/cells.hpp"
 
 namespace tsensor {
 namespace {
@@ -32,7 +33,7 @@ void require_utf8(const std::string& path, std::string_view bytes) {
 }
 
 std::size_t size_limit_for(const std::string& path) {
-  return path.ends_with(".ipynb") ? kLargestNotebook : kLargestSource;
+  return syntax::is_notebook_name(path) ? kLargestNotebook : kLargestSource;
 }
 
 }  // namespace
@@ -41,7 +42,7 @@ SharedSource parse_source(const std::string& path, std::string bytes, Novelty no
   require_size(path, bytes.size(), size_limit_for(path));
   require_utf8(path, bytes);
   refuse_lfs_pointer(path, bytes);
-  if (path.ends_with(".ipynb")) bytes = read_notebook(path, std::move(bytes));
+  if (syntax::is_notebook_name(path)) bytes = read_notebook(path, std::move(bytes));
   return std::make_shared<const SourceFile>(path, std::move(bytes), novelty);
 }
 

@@ -4,6 +4,7 @@
 #include "interpreter/modules/standard_modules.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/execution.hpp"
+#include "interpreter/python/unknowns.hpp"
 #include "interpreter/syntax/magics.hpp"
 
 namespace tsensor {
@@ -24,11 +25,18 @@ void rebind_everything(Interpreter& in) {
   for (const Namespace::Entry& entry : entries) {
     if (may_be_rebound(in, entry.name)) main.set(entry.name, Value::unknown());
   }
+  main.star_imports.clear();
   for (const std::string_view name : kShadowedBuiltins) main.set(Name(name), Value::unknown());
   note_unmodelled(in, "what this IPython command binds");
 }
 
 }  // namespace
+
+Value ipython_builtin(Activation& act, Name name) {
+  if (act.frame->code.file->cells.empty()) return {};
+  if (name == "display") return named_unknown(act.in, "IPython.display.display");
+  return name == "get_ipython" || name == "In" || name == "Out" ? Value::unknown() : Value();
+}
 
 Value evaluate_magic(Activation& act, const Node& magic) {
   Interpreter& in = act.in;

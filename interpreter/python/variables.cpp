@@ -7,6 +7,7 @@
 #include "interpreter/python/builtins/builtin_types.hpp"
 #include "interpreter/python/builtins/support.hpp"
 #include "interpreter/python/execution.hpp"
+#include "interpreter/python/magic_effects.hpp"
 #include "interpreter/python/object_model.hpp"
 #include "interpreter/syntax/targets.hpp"
 #include "interpreter/tensors/tensors.hpp"
@@ -45,6 +46,7 @@ Value undefined(Activation& act, const Node& variable) {
   const Module& module = *act.frame->module;
   const std::string_view name = variable.name.text();
   if (act.is_model) throw PythonError{"NameError", fmt::format("name '{}' is not defined", name)};
+  if (Value implied = ipython_builtin(act, variable.name); implied.is_bound()) return implied;
   if (is_entry(act) && variable.binding.slot == Binding::kGlobal) {
     if (Value implied = prelude_value(in, variable.name); implied.is_bound()) return implied;
   }

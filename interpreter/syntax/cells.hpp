@@ -24,6 +24,8 @@ struct Cell {
 
 void append_cell(std::string& text, int number, bool may_raise, std::string_view source);
 
+/// Whether it ends in `.ipynb`, in either case.
+bool is_notebook_name(std::string_view path);
 bool is_notebook(std::string_view path, std::string_view text);
 std::vector<Cell> cells_in(std::string_view text);
 /// Where the cell that holds `offset` ends. Any other file is one cell.

@@ -132,7 +132,7 @@ class Translator {
         add_command(code, effect_of({magic->name, magic->arguments, body}));
         break;
       }
-      const bool has_statement = !statement.empty() && !statement.starts_with('#');
+      const bool has_statement = !statement.empty() && !starts_with_any(statement, "#\\");
       if (magic->name == "timeit" && !timed && (has_body || has_statement)) {
         timed = {offset_of(code), has_body ? cell_end() : line_end_};
       }

@@ -1,6 +1,8 @@
 #include "interpreter/syntax/parser.hpp"
 
+#include <fmt/core.h>
 #include <tree_sitter/api.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <iterator>
@@ -195,6 +197,23 @@ std::pair<std::string_view, std::string_view> context_of(const Line& line) {
   }
 }
 
+/// A no-break space, a curly quote or the like, as code copied from a page or a paper has.
+std::optional<SyntaxProblem> stray_character(std::string_view stand_in, Span line) {
+  for (std::uint32_t at = line.begin; at < line.end;) {
+    utf8proc_int32_t code = 0;
+    const utf8proc_ssize_t length = utf8proc_iterate(
+        reinterpret_cast<const utf8proc_uint8_t*>(stand_in.data() + at), line.end - at, &code);
+    if (length < 1) break;
+    const Span span{at, at + static_cast<std::uint32_t>(length)};
+    // Names are made of the categories before this one.
+    if (length > 1 && utf8proc_category(code) >= UTF8PROC_CATEGORY_PD) {
+      return SyntaxProblem{span, fmt::format("invalid character U+{:04X}", code)};
+    }
+    at = span.end;
+  }
+  return std::nullopt;
+}
+
 /// Parses a line alone. The grammar's own recovery may give up on much more than one statement.
 void find_problem(std::string_view stand_in, Line& line) {
   const auto [before, after] = context_of(line);
@@ -205,6 +224,8 @@ void find_problem(std::string_view stand_in, Line& line) {
   const Tree tree = run_parser(text);
   Cursor cursor(tree);
   if (!ts_node_has_error(cursor.node())) return;
+  line.problem = stray_character(stand_in, line.span);
+  if (line.problem) return;
 
   TSNode innermost = cursor.node();
   for (bool more = cursor.down(); more;) {

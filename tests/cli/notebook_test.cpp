@@ -122,6 +122,7 @@ TEST_CASE_FIXTURE(Notebook, "magics that bind or delete a name make it unknown")
            "%memit x = np.ones(4)",
            "%timeit -v x 1",
            "%sc x=ls",
+           "%time \\\n  x = np.ones(4)",
            "x = !ls",
            "y, x = %sx ls",
            "get_ipython().run_line_magic('run', 'other.py')",
@@ -164,12 +165,27 @@ TEST_CASE_FIXTURE(Notebook, "the libraries outlive a magic that may bind anythin
                  "for n in range(2, 3):\n    np.ones(n) + np.ones(3)"}) == "4:2:5");
 }
 
+TEST_CASE_FIXTURE(Notebook, "a magic may rebind what a star import gave") {
+  CHECK(flagged({"from torch import *", "%pylab", "ones(2, float)"}).empty());
+}
+
 TEST_CASE_FIXTURE(Notebook, "timed code is checked, and runs any number of times") {
   CHECK(flagged({"%timeit -n 5 x + np.ones(4)"}) == "2:1:14");
   CHECK(flagged({"%%timeit y = np.ones(4)\nx + y"}) == "2:2:1");
   CHECK(
       flagged({"rows = []\n%timeit -n3 -r1 rows.append(x)", "x + np.ones(len(rows) - 1)"}).empty());
   CHECK_CONTAINS(run("tsensor explain n.ipynb").out, "| # cell 2\n");
+}
+
+TEST_CASE_FIXTURE(Notebook, "display needs no import, and changes nothing") {
+  CHECK(flagged({"rows = [x]\ndisplay(rows)", "rows[0] + np.ones(4)"}) == "3:1:1");
+  save({"display(x)\nprint(1)"});
+  CHECK(run("tsensor run n.ipynb").out == "1\n");
+}
+
+TEST_CASE_FIXTURE(Notebook, "a notebook's ending may be in capitals") {
+  save({"x + np.ones(4)"});
+  CHECK_CONTAINS(run("mv n.ipynb N.IPYNB && tsensor check").out, "N.IPYNB:cell 2:1:1");
 }
 
 TEST_CASE_FIXTURE(Notebook, "each cell parses alone") {

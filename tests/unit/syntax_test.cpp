@@ -131,6 +131,7 @@ TEST_CASE("names resolve to the scope that binds them") {
 
 TEST_CASE("a statement that does not parse is skipped alone") {
   CHECK(outcome("a = 1\nb = 2 +\nc = 3") == "2: invalid syntax; 2 kept");
+  CHECK(outcome("\u00E9 = '\u2212' +\u00A01\nb") == "1: invalid character U+00A0; 1 kept");
   CHECK(outcome("a = f(1,\nb = 2\n") == "1: '(' was never closed; 1 kept");
   CHECK(outcome("a = 'x\nb = 2\n") == "1: the string is never closed; 1 kept");
   CHECK(outcome("if a\n  b\nelse:\n  c\nd") == "1: expected ':'; 1 kept");
