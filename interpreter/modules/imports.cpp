@@ -121,7 +121,8 @@ Value import_member(Interpreter& in, const Value& source, const std::string& dot
   // The real program may enter this cycle of imports elsewhere.
   if (module->stage == Module::Stage::Running) return make<LazyImport>(source, name);
   const std::string missing = fmt::format("{}.{}", module->name, name.text());
-  note_unmodelled(in, missing);
+  // What the models of `typing` and its like leave out is mostly for annotations.
+  if (!module->is_model || module->is_tensor_library) note_unmodelled(in, missing);
   return unknown_import(missing);
 }
 

@@ -129,7 +129,7 @@ TEST_CASE_FIXTURE(Sandbox, "every kind of value is echoed, alone, in a list and 
       {"collections.Counter('aa')", "'a': 2"},
       {"functools.partial(len)", "partial"},
       {"argparse.Namespace(a=1)", "Namespace"},
-      {"pathlib.Path('a')", "?"},
+      {"pathlib.Path('a')", "PosixPath('a')"},
       {"np.nothing", "unknown"},
       {"torch.float32", "torch.float32"},
       {"torch.ones(2).shape", "torch.Size([2])"},
