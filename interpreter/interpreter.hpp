@@ -218,6 +218,8 @@ class Interpreter {
   Place unwound_from;
   /// The exceptions whose handlers are running, for a bare `raise`.
   std::vector<Raised> handled;
+  /// Objects that run code when the program drops them.
+  Values finalizable;
 
   std::int64_t uncertainties = 0;
   std::int64_t dropped_paths = 0;

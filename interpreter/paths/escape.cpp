@@ -144,6 +144,9 @@ class Reacher {
     } else if (const auto* descriptor = value.as<Descriptor>()) {
       add(descriptor->function, Reach::Through);
       add(descriptor->setter, Reach::Through);
+      add(descriptor->deleter, Reach::Through);
+    } else if (const auto* iterator = value.as<Iterator>()) {
+      for (const Value& source : iterator->sources()) add(source, Reach::Through);
     } else if (const auto* function = value.as<Function>(); function != nullptr && !is_recorded) {
       // A library's wrapper, such as a compiled function, holds the program's in its closure.
       for (const Frame* frame = function->parent.get(); frame != nullptr;
@@ -210,7 +213,7 @@ class Reacher {
   void visit_instance(Instance& instance, Reach reach) {
     if (is_constant(instance)) return;
     add(instance.type, Reach::Through);
-    add(instance.payload, reach);
+    add(instance.payload.is_bound() ? unwrapped(&instance) : Value(), reach);
     if (reach != Reach::Rebuilt && keeps_structure(instance)) {
       reach = Reach::Through;
       layers_.emplace_back(&instance);
@@ -229,7 +232,7 @@ class Reacher {
 
   /// An enum's members and the like never change.
   static bool is_constant(const Instance& instance) {
-    return instance.type->lookup(TSENSOR_NAME("__class_call__")) != nullptr;
+    return instance.type->lookup(TSENSOR_NAME("__constant__")) != nullptr;
   }
 
   void forget_methods_changes(Instance& instance) {
@@ -256,6 +259,7 @@ class Reacher {
 
   void visit_class(Class& type, Reach reach) {
     for (const Ref<Class>& ancestor : type.ancestors) add(ancestor, Reach::Through);
+    if (type.metaclass) add(type.metaclass, Reach::Through);
     for (const Namespace::Entry& entry : std::vector(type.attributes.entries())) {
       const auto* descriptor = entry.value.as<Descriptor>();
       const Function* method = function_behind(entry.value);

@@ -1,134 +1,280 @@
+// Reading attributes.
 #include <algorithm>
 
 #include "interpreter/modules/modules.hpp"
+#include "interpreter/paths/control.hpp"
 #include "interpreter/paths/sites.hpp"
-#include "interpreter/python/builtins/builtin_types.hpp"
-#include "interpreter/python/execution.hpp"
+#include "interpreter/python/builtins/support.hpp"
 #include "interpreter/python/object_model.hpp"
-#include "interpreter/tensors/contracts.hpp"
 #include "interpreter/tensors/look_alikes.hpp"
 #include "interpreter/tensors/tensors.hpp"
 
 namespace tsensor {
 namespace {
 
-/// What a lookup found. A miss is certain unless the owner is only partly known.
-struct Found {
-  Value value;
-  bool is_certain = true;
-
-  static Found perhaps() { return {Value::unknown(), false}; }
-};
+/// Special names that exist only where source defines them. Python itself supplies many others.
+constexpr std::string_view kOptInNames[] = {"__call__",
+                                            "__iter__",
+                                            "__next__",
+                                            "__len__",
+                                            "__getitem__",
+                                            "__setitem__",
+                                            "__delitem__",
+                                            "__contains__",
+                                            "__enter__",
+                                            "__exit__",
+                                            "__get__",
+                                            "__set__",
+                                            "__delete__",
+                                            "__set_name__",
+                                            "__getattr__",
+                                            "__missing__",
+                                            "__post_init__",
+                                            "__wrapped__",
+                                            "__name__",
+                                            "__dataclass_fields__",
+                                            "__array__",
+                                            "__isabstractmethod__",
+                                            "__torch_function__",
+                                            "__jax_array__"};
 
 bool is_dunder(Name name) { return name.text().starts_with("__") && name.text().ends_with("__"); }
 
-bool is_method(const Value& member) {
-  return member.as<Function>() != nullptr || member.as<Native>() != nullptr ||
-         member.as<Descriptor>() != nullptr;
+bool may_be_implicit(Name name) {
+  return is_dunder(name) && std::ranges::find(kOptInNames, name.text()) == std::end(kOptInNames);
 }
 
-const Descriptor* property_in(const Value* member) {
-  const auto* descriptor = member != nullptr ? member->as<Descriptor>() : nullptr;
-  return descriptor != nullptr && descriptor->flavor == Descriptor::Flavor::Property ? descriptor
-                                                                                     : nullptr;
+bool is_defined_by_user(const Value* member) {
+  const auto* function = member != nullptr ? member->as<Function>() : nullptr;
+  return member != nullptr && (function == nullptr || !function->module().is_model);
 }
 
-/// A model may lack attributes that the real class has, unless it says that it is complete.
-bool has_unknown_members(const Class& type) {
-  const auto is_partial = [](const Class& each) {
-    return each.attributes.is_open ||
-           (each.is_model && each.lookup(TSENSOR_NAME("__complete__")) == nullptr);
-  };
-  return type.has_unknown_base || is_partial(type) ||
-         std::any_of(type.ancestors.begin(), type.ancestors.end(),
-                     [&](const Ref<Class>& ancestor) { return is_partial(*ancestor); });
-}
-
-Value string_of_name(Name name) { return Value::string(std::string(name.text())); }
-
-Value attribute_dict(Interpreter& in, const Value& object) {
-  return call(in, model_member(in, "_objects", TSENSOR_NAME("AttributeDict")), Values{object});
-}
-
-Found ask_getattr(Interpreter& in, const Value& method, Name name) {
+/// Runs `read`, and takes an AttributeError for a miss.
+Found unless_missing(Interpreter& in, Action<Found> read) {
+  const std::int64_t dropped = in.dropped_paths;
   try {
-    const Value value = call(in, method, Values{string_of_name(name)});
-    return {value, !value.is_unknown(Value::Sort::Any) || value.has_alternatives()};
+    Found found = read();
+    // A path that was dropped may have raised one.
+    found.is_certain = found.is_certain && in.dropped_paths == dropped;
+    return found;
   } catch (const Raised& raised) {
-    if (raised.type && raised.type->name != "AttributeError") throw;
+    if (raised.type && !raised.type->derives_from(*exception_class(in, "AttributeError"))) throw;
     return raised.is_conditional ? Found::perhaps() : Found();
+  } catch (const PythonError& error) {
+    if (error.type != "AttributeError") throw;
+    return {};
   }
+}
+
+/// `member` as read through `self`. Whatever may have rewritten the class is taken to have left
+/// its methods and other descriptors alone.
+Found read_member(Interpreter& in, const Member& member, const Value& self, Class& type,
+                  bool may_be_rewritten) {
+  if ((may_be_rewritten || member.may_be_hidden) && !is_bound_when_read(*member.value))
+    return {Value::unknown()};
+  return {bind_member(in, member, self, &type), !member.is_optional};
+}
+
+bool is_read_first(const Member& member) {
+  return member.value != nullptr && !member.value->is_unknown() &&
+         is_data_descriptor(*member.value) && is_bound_when_read(*member.value);
+}
+
+Found own_attribute(const Instance& instance, Name name) {
+  if (const Value* assigned = instance.assigned_dict()) {
+    const auto* dict = unwrapped(*assigned).as<Dict>();
+    if (dict == nullptr) return {{}, false};
+    const Value* value = dict->find(string_of(name));
+    return {value != nullptr ? *value : Value(), !dict->is_open()};
+  }
+  const Namespace::Entry* own = instance.attributes.entry(name);
+  if (own != nullptr && own->value.is_bound()) return {own->value, !own->is_optional};
+  return {{}, !instance.attributes.is_open};
+}
+
+Found descriptor_attribute(const Descriptor& descriptor, Name name) {
+  const auto or_none = [](const Value& value) { return value.is_bound() ? value : Value::none(); };
+  if (descriptor.flavor != Descriptor::Flavor::Property)
+    return {name == "__func__" || name == "__wrapped__" ? descriptor.function : Value()};
+  if (name == "fget") return {descriptor.function};
+  if (name == "fset") return {or_none(descriptor.setter)};
+  return {name == "fdel" ? or_none(descriptor.deleter) : Value()};
 }
 
 Found instance_attribute(Interpreter& in, const Value& object, const Instance& instance,
                          Name name) {
-  const Class& type = *instance.type;
-  const Value* member = type.lookup(name);
-  if (const Descriptor* property = property_in(member))
-    return {call(in, property->function, Values{object})};
-  const Namespace::Entry* own = instance.attributes.entry(name);
-  if (own != nullptr && own->value.is_bound())
-    return {own->value, !own->is_optional || member != nullptr};
-  const bool may_be_shadowed = instance.attributes.is_open || type.has_unknown_base;
-  if (member != nullptr)
-    return {may_be_shadowed && !is_method(*member)
-                ? Value::unknown()
-                : bind_member(in, *member, object, instance.type)};
+  Class& type = *instance.type;
+  const Member member = find_member(type, name);
+  if (is_read_first(member)) return read_member(in, member, object, type, false);
+  Found own = own_attribute(instance, name);
+  const bool may_be_read_first =
+      member.value != nullptr && is_data_descriptor(*member.value) && member.value->is_unknown();
+  if (own.value.is_bound() && ((own.is_certain && !may_be_read_first) || member.value == nullptr))
+    return own;
+  if (own.value.is_bound()) {
+    // Joining paths has added a plain member to the value, and a model's does not change.
+    if (member.is_models && !is_bound_when_read(*member.value)) return {own.value};
+    const Value mine = own.value;
+    return {choose(
+        *in.activation, Size::unknown_flag(), [&] { return Value(mine); },
+        [&] { return bind_member(in, member, object, &type); })};
+  }
+  const bool may_be_shadowed = !own.is_certain || type.has_unknown_base;
+  if (member.value != nullptr) return read_member(in, member, object, type, may_be_shadowed);
   if (name == TSENSOR_NAME("__class__")) return {instance.type};
   if (name == TSENSOR_NAME("__dict__")) return {attribute_dict(in, object)};
+  if (const auto* descriptor = instance.payload.as<Descriptor>())
+    if (Found found = descriptor_attribute(*descriptor, name); found.value.is_bound()) return found;
   if (instance.payload.is_bound())
     if (auto data = builtins::data_attribute(instance.payload, name)) return {*data};
-  if (may_be_shadowed || is_dunder(name)) return Found::perhaps();
-  if (const Value hook = special_method(in, object, TSENSOR_NAME("__getattr__")); hook.is_bound())
-    if (Found found = ask_getattr(in, hook, name); found.value.is_bound()) return found;
-  if (type.lookup(TSENSOR_NAME("__getattribute__")) != nullptr) return Found::perhaps();
-  return has_unknown_members(type) || instance.payload.is_bound() ? Found::perhaps() : Found();
+  return may_be_shadowed || member.may_be_hidden || may_be_implicit(name) ? Found::perhaps()
+                                                                          : Found();
+}
+
+/// What `type` itself keeps about every class; Unbound for any other name.
+Value class_data(Interpreter& in, Class& type, Name name) {
+  const bool is_qualified = name == "__qualname__";
+  if (is_qualified || name == "__name__") {
+    const Value* renamed = type.attributes.find(name);
+    if (renamed != nullptr && !is_bound_when_read(*renamed)) return *renamed;
+    const auto* body = is_qualified && !type.is_model ? type.frame.as<Frame>() : nullptr;
+    return Value::string(qualified_name(type.name, body != nullptr ? body->parent.get() : nullptr));
+  }
+  if (name == "__class__") return type_of(in, &type);
+  if (name == "__dict__") return attribute_dict(in, &type);
+  if (name == "__doc__" && type.attributes.find(name) == nullptr)
+    return type.code != nullptr && !type.is_model ? Value::none() : Value::unknown();
+  if (name != "__mro__" && name != "__bases__" && name != "__base__") return {};
+  if (type.has_unknown_base) return Value::unknown();
+  if (name == "__bases__") return Value::tuple(type.bases);
+  if (name == "__base__") return type.bases.size() == 1 ? type.bases[0] : Value::unknown();
+  Values order{&type};
+  order.insert(order.end(), type.ancestors.begin(), type.ancestors.end());
+  return Value::tuple(std::move(order));
 }
 
 Found class_attribute(Interpreter& in, const Value& object, Class& type, Name name) {
-  if (name == "__name__" || name == "__qualname__") return {string_of_name(type.name)};
-  if (const Value* member = type.lookup(name)) {
-    const bool is_class_method = member->as<Function>() != nullptr &&
-                                 (name == "__init_subclass__" || name == "__class_getitem__");
-    return {is_class_method ? Value(make<BoundMethod>(object, *member))
-                            : bind_member(in, *member, Value(), object)};
+  if (type.metaclass)
+    if (const Member outer = find_member(*type.metaclass, name); is_read_first(outer))
+      return read_member(in, outer, object, *type.metaclass, false);
+  if (is_dunder(name))
+    if (Value data = class_data(in, type, name); data.is_bound()) return {std::move(data)};
+  const Member member = find_member(type, name);
+  if (member.value != nullptr) {
+    // An unknown base or metaclass may rewrite members, as `Enum` does.
+    const bool may_be_rewritten = type.has_unknown_base && member.value->as<Class>() == nullptr;
+    return read_member(in, member, Value(), type, may_be_rewritten);
   }
-  if (name == "__mro__" && !type.has_unknown_base) {
-    Values order{object};
-    order.insert(order.end(), type.ancestors.begin(), type.ancestors.end());
-    return {Value::tuple(std::move(order))};
-  }
-  const bool is_protocol_method = name == "__call__" || name == "__iter__" || name == "__len__";
-  if (is_protocol_method && !type.has_unknown_base && !type.is_builtin) return {};
-  return has_unknown_members(type) || type.is_builtin || is_dunder(name) ? Found::perhaps()
-                                                                         : Found();
+  const Ref<Class> metaclass =
+      type.metaclass ? type.metaclass : builtin_class(in, TSENSOR_NAME("type"));
+  if (const Member outer = find_member(*metaclass, name); outer.value != nullptr)
+    return read_member(in, outer, object, *metaclass, has_unknown_members(type));
+  // Each slot has a descriptor in the class.
+  const bool may_exist = type.has_unknown_base || member.may_be_hidden || may_be_implicit(name) ||
+                         type.lookup(TSENSOR_NAME("__slots__")) != nullptr;
+  return may_exist ? Found::perhaps() : Found();
+}
+
+/// For an instance or a class, with none of the hooks that its own class may have.
+Found plain_attribute(Interpreter& in, const Value& object, Name name) {
+  const auto* instance = object.as<Instance>();
+  return instance != nullptr ? instance_attribute(in, object, *instance, name)
+                             : class_attribute(in, object, *object.as<Class>(), name);
+}
+
+/// Whether an instance or a class may have an attribute that was not found.
+bool may_have_more(const Value& object, Name name) {
+  const auto* instance = object.as<Instance>();
+  const Class& type = instance != nullptr ? *instance->type : *object.as<Class>();
+  // A model has the special methods that its class has.
+  if (!type.has_unknown_base && (name == "__call__" || name == "__iter__" || name == "__len__") &&
+      instance == nullptr && !type.is_builtin)
+    return false;
+  const auto is_partial_builtin = [](const Ref<Class>& each) {
+    return each->is_builtin && each->name != "object" && each->name != "type";
+  };
+  return has_unknown_members(type) || (type.is_builtin && type.name != "object") ||
+         (instance == nullptr && type.metaclass && has_unknown_members(*type.metaclass)) ||
+         std::ranges::any_of(type.ancestors, is_partial_builtin);
+}
+
+bool intercepts_reads(const Class& type) {
+  return type.intercepts_reads || std::ranges::any_of(type.ancestors, [](const Ref<Class>& each) {
+           return each->intercepts_reads;
+         });
+}
+
+Found ask_getattr(Interpreter& in, const Value& object, const Class& type, Name name) {
+  const Found missing = may_have_more(object, name) ? Found::perhaps() : Found();
+  const bool is_users = is_defined_by_user(type.lookup(TSENSOR_NAME("__getattr__")));
+  if (!is_users && is_dunder(name)) return missing;
+  const Value hook = special_method(in, object, TSENSOR_NAME("__getattr__"));
+  if (!hook.is_bound()) return missing;
+  const auto ask = [&] {
+    const Value value = call(in, hook, Values{string_of(name)});
+    return Found{value, !value.is_unknown(Value::Sort::Any) || value.has_alternatives()};
+  };
+  // The program may look at the exception that its own hook raises.
+  if (is_users && missing.is_certain) return ask();
+  Found found = unless_missing(in, ask);
+  return found.value.is_bound() ? found : missing;
+}
+
+/// For an instance or a class, whose own class `type` may have hooks.
+Found hooked_attribute(Interpreter& in, const Value& object, const Class& type, Name name) {
+  const auto has_fallback = [&] {
+    return is_defined_by_user(type.lookup(TSENSOR_NAME("__getattr__")));
+  };
+  const auto read = [&] {
+    if (intercepts_reads(type))
+      if (auto value =
+              call_special(in, object, TSENSOR_NAME("__getattribute__"), {string_of(name)}))
+        return Found{std::move(*value)};
+    return plain_attribute(in, object, name);
+  };
+  Found found = !type.is_model && has_fallback() ? unless_missing(in, read) : read();
+  if (!found.value.is_bound()) return ask_getattr(in, object, type, name);
+  return found.is_certain || !has_fallback() ? found : Found::perhaps();
 }
 
 Found super_attribute(Interpreter& in, const Super& proxy, Name name) {
-  const auto* instance = proxy.self.as<Instance>();
-  auto* named = proxy.self.as<Class>();
-  const Ref<Class> type = instance != nullptr ? instance->type
-                          : named != nullptr  ? Ref(named)
-                                              : proxy.after;
   if (proxy.self.is_unknown()) return Found::perhaps();
-  bool is_past = type.get() == proxy.after.get();
-  for (const Ref<Class>& ancestor : type->ancestors) {
-    const Value* member = is_past ? ancestor->attributes.find(name) : nullptr;
-    is_past = is_past || ancestor.get() == proxy.after.get();
-    if (member == nullptr) continue;
-    if (name == "__new__") return {*member};
-    if (ancestor->is_builtin && type->has_unknown_base && name != "__setattr__") break;
-    if (name == "__init_subclass__" && member->as<Descriptor>() == nullptr)
-      return {make<BoundMethod>(proxy.self, *member)};
-    return {bind_member(in, *member, named != nullptr ? Value() : proxy.self, type)};
-  }
-  return Found::perhaps();
+  auto* named = proxy.self.as<Class>();
+  const bool is_for_class = named != nullptr && named->derives_from(*proxy.after);
+  const auto* tensor = proxy.self.as<TensorObject>();
+  Class* type = is_for_class        ? named
+                : tensor != nullptr ? tensor->type.get()
+                                    : defining_class(proxy.self);
+  if (type == nullptr || !type->derives_from(*proxy.after)) type = proxy.after.get();
+  std::size_t position = 0;
+  while (&type->in_order(position) != proxy.after.get()) ++position;
+  const Member member = find_member(*type, name, position + 1);
+  if (member.value == nullptr) return Found::perhaps();
+  if (name == TSENSOR_NAME("__new__")) return {*member.value};
+  const bool is_storage = name == "__setattr__" || name == "__getattribute__";
+  if (member.value->as<Native>() != nullptr && type->has_unknown_base && !is_storage)
+    return Found::perhaps();
+  return read_member(in, member, is_for_class ? Value() : proxy.self, *type,
+                     type->has_unknown_base);
 }
 
-Found function_attribute(Function& function, Name name) {
-  if (const Value* own = function.attributes.find(name)) return {*own};
-  if (name == "__name__" || name == "__qualname__") return {string_of_name(function.code.name)};
-  if (name == "__call__") return {&function};
+Found function_attribute(Interpreter& in, const Value& object, Name name) {
+  const Function& function = *object.as<Function>();
+  if (const Namespace::Entry* own = function.attributes.entry(name); own && own->value.is_bound())
+    return {own->value, !own->is_optional};
+  if (name == "__name__") return {string_of(function.code.name)};
+  if (name == "__call__") return {object};
+  if (name == "__get__")
+    return {make<BoundMethod>(object, *builtin_class(in, TSENSOR_NAME("function"))->lookup(name))};
+  if (function.module().is_model)
+    return name == "__qualname__" ? Found{string_of(function.code.name)} : Found::perhaps();
+  if (name == "__qualname__")
+    return {Value::string(qualified_name(function.code.name, function.parent.get()))};
+  if (name == "__module__") return {Value::string(function.module().name)};
+  if (name == "__dict__") return {attribute_dict(in, object)};
+  if (name == "__doc__")
+    return {function.code.docstring.empty() ? Value::none() : Value::unknown(Value::Sort::Text)};
+  // A library's decorator may be modelled as giving the function back, less what it would add.
   return Found::perhaps();
 }
 
@@ -148,15 +294,11 @@ Found builtin_attribute(Interpreter& in, const Value& object, Name name) {
     return Found::perhaps();
   if (const Value* member = type.as<Class>()->lookup(name))
     return {bind_member(in, *member, object, type)};
-  if (is_dunder(name)) {
-    const bool asks_for_container =
-        name == "__len__" || name == "__iter__" || name == "__getitem__";
-    const bool is_container = builtins::length(object).has_value();
-    if (asks_for_container && object.as<Iterator>() == nullptr)
-      return is_container ? Found{Value::unknown()} : Found();
-    return Found::perhaps();
+  if (name == "__len__" || name == "__iter__" || name == "__getitem__" || name == "__contains__") {
+    if (object.as<Iterator>() != nullptr) return Found::perhaps();
+    return builtins::length(object) ? Found{Value::unknown()} : Found();
   }
-  return {};
+  return may_be_implicit(name) && name != "__dict__" ? Found::perhaps() : Found();
 }
 
 Found look_up(Interpreter& in, const Value& object, Name name) {
@@ -168,7 +310,7 @@ Found look_up(Interpreter& in, const Value& object, Name name) {
   if (!object.is(Value::Tag::Object)) return builtin_attribute(in, object, name);
   switch (object.object()->kind()) {
     case ObjectKind::Instance:
-      return instance_attribute(in, object, *object.as<Instance>(), name);
+      return hooked_attribute(in, object, *Ref(object.as<Instance>()->type), name);
     case ObjectKind::Tensor: {
       Found found = or_perhaps(tensor_attribute(in, object, name));
       if (!found.is_certain && lacks_foreign_attribute(in, object, name)) return {};
@@ -185,11 +327,11 @@ Found look_up(Interpreter& in, const Value& object, Name name) {
       return member.is_certain ? Found() : Found::perhaps();
     }
     case ObjectKind::Class:
-      return class_attribute(in, object, *object.as<Class>(), name);
+      return hooked_attribute(in, object, *type_of(in, object).as<Class>(), name);
     case ObjectKind::Super:
       return super_attribute(in, *object.as<Super>(), name);
     case ObjectKind::Function:
-      return function_attribute(*object.as<Function>(), name);
+      return function_attribute(in, object, name);
     case ObjectKind::BoundMethod:
       if (name == "__self__") return {object.as<BoundMethod>()->self};
       if (name == "__func__") return {object.as<BoundMethod>()->function};
@@ -198,8 +340,8 @@ Found look_up(Interpreter& in, const Value& object, Name name) {
     case ObjectKind::Native:
       return Found::perhaps();
     case ObjectKind::Descriptor: {
-      if (name == "fget" || name == "__func__") return {object.as<Descriptor>()->function};
-      Found found = builtin_attribute(in, object, name);
+      Found found = descriptor_attribute(*object.as<Descriptor>(), name);
+      if (!found.value.is_bound()) found = builtin_attribute(in, object, name);
       return found.value.is_bound() ? found : Found::perhaps();
     }
     default:
@@ -209,50 +351,31 @@ Found look_up(Interpreter& in, const Value& object, Name name) {
 
 }  // namespace
 
-Value bind_member(Interpreter& in, const Value& member, const Value& self, const Value& type) {
-  if (const auto* descriptor = member.as<Descriptor>()) {
-    if (descriptor->flavor == Descriptor::Flavor::Static) return descriptor->function;
-    if (descriptor->flavor == Descriptor::Flavor::ClassMethod)
-      return make<BoundMethod>(type, descriptor->function);
-    return self.is_bound() ? call(in, descriptor->function, Values{self}) : member;
-  }
-  const auto* native = member.as<Native>();
-  if (member.as<Function>() != nullptr || (native != nullptr && native->is_method))
-    return self.is_bound() ? make<BoundMethod>(self, member) : member;
-  if (member.as<Instance>() == nullptr) return member;
-  return call_special(in, member, TSENSOR_NAME("__get__"),
-                      {self.is_bound() ? self : Value::none(), type})
-      .value_or(member);
-}
-
-Value special_method(Interpreter& in, const Value& object, Name name) {
-  const auto* instance = object.as<Instance>();
-  const Value* member = instance != nullptr ? instance->type->lookup(name) : nullptr;
-  if (member == nullptr || member->is_none()) return {};
-  // A builtin type's own method is the default behaviour, unless a class gave it another name.
-  const auto* native = member->as<Native>();
-  if (native != nullptr && (native->function == nullptr || name == native->function->name))
-    return {};
-  return bind_member(in, *member, object, instance->type);
-}
-
-std::optional<Value> call_special(Interpreter& in, const Value& object, Name name,
-                                  Values arguments) {
-  const Value method = special_method(in, object, name);
-  if (!method.is_bound()) return std::nullopt;
-  return call(in, method, std::move(arguments));
+Found probe_attribute(Interpreter& in, const Value& object, Name name) {
+  return unless_missing(in, [&] { return look_up(in, object, name); });
 }
 
 std::optional<Value> find_attribute(Interpreter& in, const Value& object, Name name) {
-  Found found = look_up(in, object, name);
+  Found found = probe_attribute(in, object, name);
   if (!found.value.is_bound()) return std::nullopt;
   return found.is_certain || object.is_unknown() ? std::move(found.value) : Value::unknown();
 }
 
 Truth has_attribute(Interpreter& in, const Value& object, Name name) {
-  const Scoped muted(in.muted, in.muted + 1);
-  const Found found = look_up(in, object, name);
+  // What a hook of the program's prints or fails at is real, but a library's gap is not news.
+  const Scoped muted(
+      in.muted, in.muted + (defining_class(object) != nullptr && in.options.is_running ? 0 : 1));
+  const Found found = probe_attribute(in, object, name);
   return found.is_certain ? truth_of(found.value.is_bound()) : Truth::Unknown;
+}
+
+void refuse_attribute(Interpreter& in, const Value& object, Name name) {
+  const auto* type = object.as<Class>();
+  throw PythonError{"AttributeError",
+                    fmt::format("{} has no attribute '{}'",
+                                type != nullptr ? fmt::format("type object '{}'", type->name.text())
+                                                : fmt::format("'{}' object", type_name(in, object)),
+                                name.text())};
 }
 
 Value get_attribute(Interpreter& in, const Value& object, Name name) {
@@ -271,46 +394,23 @@ Value get_attribute(Interpreter& in, const Value& object, Name name) {
   const bool is_certain = object.is_none() || object.as<Instance>() != nullptr ||
                           object.as<Class>() != nullptr || is_tensor_name(name);
   if (!is_certain) return Value::unknown();
-  throw PythonError{"AttributeError", fmt::format("'{}' object has no attribute '{}'",
-                                                  type_name(in, object), name.text())};
+  refuse_attribute(in, object, name);
 }
 
-void store_attribute_plainly(Interpreter& in, const Value& object, Name name, Value value) {
-  if (auto* instance = object.as<Instance>()) {
-    const Value* member = instance->type->lookup(name);
-    if (const Descriptor* property = property_in(member)) {
-      // A deleter is not kept, so what it does is not known.
-      if (!value.is_bound()) return forget(in, object);
-      if (property->setter.is_bound()) call(in, property->setter, {object, std::move(value)});
-      return;
-    }
-    if (member != nullptr && value.is_bound() &&
-        call_special(in, *member, TSENSOR_NAME("__set__"), {object, value}))
-      return;
-    if (name == "__dict__" || name == "__class__") return forget(in, object);
-    if (!instance->type->is_model && value.is_bound())
-      value = check_field(in, *instance, name, value);
-    return instance->set(name, std::move(value));
-  }
-  if (auto* module = object.as<Module>())
-    return store_module_member(in, *module, name, std::move(value));
-  if (object.as<TensorObject>() != nullptr)
-    return set_tensor_attribute(in, object, name, std::move(value));
-  if (auto* type = object.as<Class>(); type != nullptr && !type->is_builtin)
-    return type->set(name, std::move(value));
-  if (auto* function = object.as<Function>()) return function->set(name, std::move(value));
-  if (object.is_unknown()) store_unknown_attribute(in, object, name, value);
+Value get_attribute_plainly(Interpreter& in, const Value& object, Name name) {
+  if (object.as<Instance>() == nullptr && object.as<Class>() == nullptr)
+    return get_attribute(in, object, name);
+  Found found = plain_attribute(in, object, name);
+  if (found.value.is_bound()) return std::move(found.value);
+  if (!may_have_more(object, name)) refuse_attribute(in, object, name);
+  return Value::unknown();
 }
 
-void set_attribute(Interpreter& in, const Value& object, Name name, Value value) {
-  const Value hook = special_method(in, object, TSENSOR_NAME("__setattr__"));
-  if (!hook.is_bound()) return store_attribute_plainly(in, object, name, std::move(value));
-  call(in, hook, {string_of_name(name), std::move(value)});
-}
-
-void delete_attribute(Interpreter& in, const Value& object, Name name) {
-  if (!call_special(in, object, TSENSOR_NAME("__delattr__"), {string_of_name(name)}))
-    store_attribute_plainly(in, object, name, Value());
+Value get_any_attribute(Interpreter& in, const Value& object) {
+  // It may be a property, a method or anything that the object holds.
+  if (defining_class(object) != nullptr) run_unknown_code(in, {object}, Reach::Through);
+  if (const auto* type = object.as<Class>(); type == nullptr || !type->is_model) lose(object);
+  return Value::unknown();
 }
 
 }  // namespace tsensor

@@ -3,6 +3,7 @@
 #include "interpreter/paths/control.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/execution.hpp"
+#include "interpreter/python/object_model.hpp"
 #include "interpreter/values/joiner.hpp"
 
 namespace tsensor {
@@ -21,17 +22,46 @@ bool has_handler(const Node* node) {
           std::any_of(node->children.begin(), node->children.end(), has_handler));
 }
 
+bool has_cleanup(const Node* node) {
+  return node != nullptr && node->kind >= NodeKind::Block &&
+         (node->kind == NodeKind::Try || node->kind == NodeKind::With ||
+          node->kind == NodeKind::YieldFrom || std::ranges::any_of(node->children, has_cleanup));
+}
+
+[[noreturn]] void throw_exception(Interpreter& in, const Value& exception) {
+  raise_value(*in.activation, exception);
+  throw std::exchange(in.raised, {});
+}
+
 class Generator final : public Iterator {
  public:
   explicit Generator(Ref<Frame> frame) : frame_(std::move(frame)) {}
 
   const Code& code() const { return frame_->code; }
-  const Value& returned() const { return returned_; }
   Suspension& suspension() { return suspension_; }
+  /// Whether it waits at a yield, rather than at its start or its end.
+  bool is_suspended() const { return !suspension_.cursors.empty(); }
+  void finish() {
+    if (!std::exchange(is_finished_, true)) returned_ = Value::none();
+  }
+  /// What it returned, which only the first StopIteration carries.
+  Value take_returned() { return std::exchange(returned_, Value::none()); }
 
-  Value any_item(Interpreter& /*in*/) override {
-    return is_finished_ && suspension_.summary.is_bound() ? one_of(suspension_.summary)
-                                                          : Value::unknown();
+  Value any_item(Interpreter& in) override {
+    if (is_finished_ && suspension_.summary.is_bound()) return one_of(suspension_.summary);
+    // The rest of the body is not going to be followed.
+    if (!is_finished_) run_unknown_code(in, {this}, Reach::Through);
+    if (!is_finished_ && summary_of(in, code()).changed.has_parameter)
+      run_unknown_code(in, frame_->slots, Reach::Aliased);
+    return Value::unknown();
+  }
+  Values sources() const override {
+    if (is_finished_) return {};
+    if (!body_) body_ = make<Function>(code(), frame_->parent);
+    Values all = frame_->slots;
+    all.emplace_back(body_);
+    for (const Cursor& cursor : suspension_.cursors) all.push_back(cursor.held);
+    return all;
   }
 
  private:
@@ -48,7 +78,9 @@ class Generator final : public Iterator {
     const Scoped running(is_running_, true);
     Activation act(in, frame_);
     act.suspension = &suspension_;
-    act.is_resuming = !suspension_.cursors.empty();
+    act.is_resuming = is_suspended();
+    if (!act.is_resuming && code().kind == Code::Kind::Function && has_cleanup(code().body))
+      finalize_when_dropped(in, this);
     is_finished_ = true;
     const Flow flow = execute(act, *frame_->code.body);
     if (flow == Flow::Yield) {
@@ -56,22 +88,29 @@ class Generator final : public Iterator {
       item = std::move(act.result);
       return true;
     }
+    cancel_finalization(in, *this);
     if (flow == Flow::Next) act.result = Value::none();
     if (rejoin(act, act.returned, flow != Flow::Raise, flow)) {
       returned_ = std::move(act.result);
       return false;
     }
     Raised raised = std::exchange(in.raised, {});
+    returned_ = Value::none();
+    if (raised.type && raised.type->name == "StopIteration" && !act.is_model &&
+        !raised.is_conditional && !suspension_.summary.is_bound())
+      throw PythonError{"RuntimeError", "generator raised StopIteration"};
     // A consumer may stop before an exception that comes after uncertain items.
     if (!raised.is_model_fault && !suspension_.summary.is_bound()) throw std::move(raised);
     if (raised.is_model_fault) {
       note_unmodelled(in, fmt::format("{} ({})", code().name.text(), raised.failure->message));
-      suspension_.summary = Value::unknown();
+      suspension_.summary = returned_ = Value::unknown();
     }
     return false;
   }
 
   Ref<Frame> frame_;
+  /// The body as a function, by which unknown code is known to reach it.
+  mutable Ref<Function> body_;
   Suspension suspension_;
   Value returned_ = Value::unknown();
   bool is_running_ = false;
@@ -104,10 +143,12 @@ Generator* generator_of(const Value& value) {
 }
 
 Value next_item(Interpreter& in, Arguments& arguments) {
-  Iterator& iterator = *iterate(in, arguments[0]);
-  iterator.lose_if_branched();
+  const Ref<Iterator> iterator = iterate(in, arguments[0]);
+  iterator->lose_if_branched();
   Value item;
-  if (iterator.next(in, item) == Step::Done) throw PythonError{"StopIteration", ""};
+  const Step step = iterator->next(in, item);
+  if (step == Step::Done) stop_iteration(in, iterator);
+  if (step == Step::Unknown) in.note_uncertainty();
   return item;
 }
 
@@ -120,16 +161,27 @@ Value send(Interpreter& in, Arguments& arguments) {
 Value throw_into(Interpreter& in, Arguments& arguments) {
   Generator* generator = generator_of(arguments[0]);
   if (generator == nullptr) return Value::unknown();
-  generator->suspension().thrown = arguments[arguments.size() > 2 ? 2 : 1];
+  const bool has_instance = arguments.size() > 2 && arguments[2].as<Instance>() != nullptr;
+  const Value& exception = arguments[has_instance ? 2 : 1];
+  generator->lose_if_branched();
+  if (!generator->is_suspended() && !generator->is_lost() &&
+      !generator->suspension().summary.is_bound()) {
+    generator->finish();
+    throw_exception(in, exception);
+  }
+  generator->suspension().thrown = exception;
   return next_item(in, arguments);
 }
 
 Value close(Interpreter& in, Arguments& arguments) {
   Generator* generator = generator_of(arguments[0]);
-  if (generator != nullptr && !generator->suspension().cursors.empty())
+  if (generator != nullptr) generator->lose_if_branched();
+  if (generator == nullptr || generator->is_lost())
+    iterate(in, arguments[0])->lose();
+  else if (generator->is_suspended())
     call(in, model_member(in, "builtins", TSENSOR_NAME("_close_generator")), Values{arguments[0]});
   else
-    iterate(in, arguments[0])->lose();
+    generator->finish();
   return Value::none();
 }
 
@@ -145,6 +197,13 @@ const NativeFamily kGeneratorsFamily("generator", kGeneratorsMethods);
 }  // namespace
 
 Value make_generator(const Ref<Frame>& frame) { return make<Generator>(frame); }
+
+void stop_iteration(Interpreter& in, const Value& iterator) {
+  Generator* generator = generator_of(iterator);
+  const Value returned = generator != nullptr ? generator->take_returned() : Value::none();
+  throw_exception(in, call(in, exception_class(in, "StopIteration"),
+                           returned.is_none() ? Values() : Values{returned}));
+}
 
 bool is_waiting_in_try(const Value& value) {
   const Generator* generator = generator_of(value);
@@ -183,14 +242,25 @@ Flow execute_yield_from(Activation& act, const Node& statement) {
     return Value(iterate(act.in, source));
   };
   const Flow flow = for_each(act, iterable, [&](Value item) {
-    return act.is_resuming ? wake(act, item) : give(act, std::move(item));
+    if (!act.is_resuming) return give(act, std::move(item));
+    Generator* inner = generator_of(source);
+    if (inner == nullptr || !inner->is_suspended()) return wake(act, item);
+    // What was sent or thrown is for the generator that yielded.
+    act.is_resuming = false;
+    inner->suspension().sent = std::exchange(act.suspension->sent, {});
+    inner->suspension().thrown = std::exchange(act.suspension->thrown, {});
+    return Flow::Next;
   });
   if (flow == Flow::Next && statement.children[1] != nullptr) {
-    const Generator* generator = generator_of(source);
+    Generator* generator = generator_of(source);
+    const bool is_plain = !source.is_unknown() && source.as<Instance>() == nullptr;
     assign(act, statement[1],
-           {nullptr, generator != nullptr ? generator->returned() : Value::unknown()}, statement);
+           {nullptr, generator != nullptr ? generator->take_returned()
+                     : is_plain           ? Value::none()
+                                          : Value::unknown()},
+           statement);
   }
-  return suspend_at(act, flow, {0, statement.children[1] != nullptr ? source : Value()});
+  return suspend_at(act, flow, {0, source});
 }
 
 }  // namespace tsensor

@@ -86,7 +86,19 @@ Size contains(Interpreter& in, const Value& item, const Value& container) {
 std::optional<Value> by_methods(Interpreter& in, Operator op, const Value& left,
                                 const Value& right) {
   const MethodNames& names = special_methods_of(op);
-  for (const bool is_reflected : {false, true}) {
+  const Class* left_type = defining_class(left);
+  const Class* right_type = defining_class(right);
+  const bool is_comparison = op >= Operator::Equal;
+  // A subclass that has its own answer goes first.
+  const bool starts_reflected =
+      left_type != nullptr && right_type != nullptr && left_type != right_type &&
+      right_type->derives_from(*left_type) &&
+      (is_comparison || right_type->lookup(names.reflected) != left_type->lookup(names.reflected));
+  for (const bool is_reflected : {starts_reflected, !starts_reflected}) {
+    if (is_reflected && left_type == right_type && !is_comparison) break;
+    if (!is_reflected && left_type != nullptr && left_type->has_unknown_base &&
+        left_type->lookup(names.plain) == nullptr && right_type != nullptr && !right_type->is_model)
+      return Value::unknown();
     const Value& self = is_reflected ? right : left;
     const Value& other = is_reflected ? left : right;
     auto result = call_special(in, self, is_reflected ? names.reflected : names.plain, {other});
@@ -175,6 +187,7 @@ std::optional<Value> dtype_binary(Interpreter& in, Operator op, const Value& lef
 }
 
 bool is_opaque(const Value& value) {
+  if (const auto* type = value.as<Class>()) return type->has_unknown_base;
   const auto* instance = value.as<Instance>();
   return instance != nullptr && (instance->type->has_unknown_base ||
                                  (instance->type->is_model && !instance->payload.is_bound()));
@@ -230,7 +243,7 @@ Value binary(Interpreter& in, Operator op, const Value& left, const Value& right
   try {
     if (op == Operator::In || op == Operator::NotIn)
       return negated_if(op == Operator::NotIn, contains(in, left, right));
-    if (left.as<Instance>() != nullptr || right.as<Instance>() != nullptr)
+    if (defining_class(left) != nullptr || defining_class(right) != nullptr)
       if (auto result = by_methods(in, op, left, right)) return *result;
     if (auto result = plain_binary(in, op, unwrapped(left), unwrapped(right))) return *result;
   } catch (const CannotTell&) {
@@ -318,11 +331,12 @@ Size truthiness(Interpreter& in, const Value& value) {
     return truthiness(in, tensor_scalar(in, *tensor, true));
   if (const auto* number = value.as<Complex>()) return number->number != 0.0 ? 1 : 0;
   if (const auto* open = value.as<OpenShape>()) return Size(1) - is_equal(open->shape.rank(), 0);
-  if (const auto* instance = value.as<Instance>()) {
+  if (const Class* type = defining_class(value)) {
     for (const Name name : {TSENSOR_NAME("__bool__"), TSENSOR_NAME("__len__")})
       if (const auto answer = call_special(in, value, name)) return truthiness(in, *answer);
-    if (instance->payload.is_bound()) return truthiness(in, instance->payload);
-    return instance->type->has_unknown_base ? Size::unknown_flag() : 1;
+    if (const Value& plain = unwrapped(value); !plain.identical(value))
+      return truthiness(in, plain);
+    return type->has_unknown_base ? Size::unknown_flag() : 1;
   }
   const std::optional<Size> length = builtins::length(value);
   return length ? Size(1) - is_equal(*length, 0) : 1;

@@ -246,10 +246,12 @@ Flow execute(Activation& act, const Node& statement) {
     return execute_each(act, statement, [&](const Node& each) { return execute(act, each); });
   act.node = &statement;
   if (act.in.budget.is_spent() && !act.is_model) refresh_budget(act.in, act.place());
-  return guarded(act, [&] {
+  const Flow flow = guarded(act, [&] {
     count_step(act.in);
     return dispatch(act, statement);
   });
+  if (!act.in.finalizable.empty() && !act.is_model && flow != Flow::Yield) finalize_dropped(act);
+  return flow;
 }
 
 Value run_body(Activation& act) {
@@ -273,6 +275,7 @@ Value run_module(Interpreter& in, Module& module, const SourceFile& file) {
     if (statement->span.begin < exited_until) continue;
     last = Value();
     before_main_statement(in, *statement);
+    finalize_dropped(act);
     const Flow flow =
         statement->kind != NodeKind::Expression ? execute(act, *statement) : guarded(act, [&] {
           if (in.budget.is_spent()) refresh_budget(in, {&file, statement});

@@ -54,6 +54,12 @@ class MethodIterator final : public Iterator {
   MethodIterator(Value method, bool is_indexed)
       : method_(std::move(method)), is_indexed_(is_indexed) {}
 
+  Value any_item(Interpreter& in) override {
+    run_unknown_code(in, {method_}, Reach::Through);
+    return Value::unknown();
+  }
+  Values sources() const override { return {method_}; }
+
  private:
   Step advance(Interpreter& in, Value& item) override {
     const Ref<Class> end = exception_class(in, is_indexed_ ? "IndexError" : "StopIteration");
@@ -90,16 +96,6 @@ bool is_partly_known(const Value& value) {
          instance->payload.is_unknown();
 }
 
-/// A classmethod that a model gives its class in place of a metaclass, as Enum does.
-std::optional<Value> call_on_class(Interpreter& in, const Value& object, Name name,
-                                   Values arguments = {}) {
-  const auto* type = object.as<Class>();
-  const Value* member = type != nullptr ? type->lookup(name) : nullptr;
-  if (member == nullptr) return std::nullopt;
-  arguments.insert(arguments.begin(), object);
-  return call(in, *member, std::move(arguments));
-}
-
 [[noreturn]] void refuse(Interpreter& in, const Value& object, std::string_view what) {
   refuse_uncalled_method(in, object);
   throw PythonError{"TypeError", fmt::format("'{}' object {}", type_name(in, object), what)};
@@ -126,7 +122,7 @@ Ref<Iterator> iterate_instance(Interpreter& in, const Value& object) {
   if (const Value& payload = unwrapped(object); !payload.identical(object))
     return iterate(in, payload);
   const Value get = special_method(in, object, TSENSOR_NAME("__getitem__"));
-  if (!get.is_bound() || object.as<Instance>()->type->has_unknown_base) return nullptr;
+  if (!get.is_bound() || defining_class(object)->has_unknown_base) return nullptr;
   return make<MethodIterator>(get, true);
 }
 
@@ -159,9 +155,16 @@ Value get_item(Interpreter& in, const Value& object, const Value& index) {
   if (tensor_of(object) != nullptr) return tensor_item(in, object, index);
   if (const auto* shape = object.as<OpenShape>()) return open_shape_item(in, *shape, index);
   if (const auto* tuple = object.as<Tuple>()) check_axis(in, *tuple, index);
-  if (object.as<Class>() != nullptr)
-    return call_on_class(in, object, TSENSOR_NAME("__class_getitem__"), {index}).value_or(object);
   if (auto item = call_special(in, object, TSENSOR_NAME("__getitem__"), {index})) return *item;
+  if (const auto* type = object.as<Class>()) {
+    const Value* alias = type->lookup(TSENSOR_NAME("__class_getitem__"));
+    if (alias != nullptr) return call(in, bind_member(in, *alias, Value(), object), Values{index});
+    // An unknown metaclass may look a member up, but nothing is looked up by a type.
+    return type->has_unknown_base && (index.as<Str>() != nullptr || index.is_integer() ||
+                                      index.as<Instance>() != nullptr)
+               ? Value::unknown()
+               : object;
+  }
   if (index.as<Tuple>() != nullptr && object.as<Instance>() == nullptr)
     refuse_container_of_tensors(in, object, "cannot be indexed on several axes", "TypeError");
   const Value& plain = unwrapped(object);
@@ -222,9 +225,8 @@ Value length(Interpreter& in, const Value& value) {
   if (const auto* shape = value.as<OpenShape>()) return measured(shape->shape.rank());
   if (const auto* tuple = value.as<Tuple>(); tuple != nullptr && tuple->shape_of)
     return measured(std::ssize(tuple->items));
-  std::optional<Value> own = call_special(in, value, TSENSOR_NAME("__len__"));
-  if (!own) own = call_on_class(in, value, TSENSOR_NAME("__class_len__"));
-  if (own) return own->is(Value::Tag::Int) ? *own : Value::integer(Size::unknown());
+  if (const std::optional<Value> own = call_special(in, value, TSENSOR_NAME("__len__")))
+    return own->is(Value::Tag::Int) ? *own : Value::integer(Size::unknown());
   if (!unwrapped(value).is_unknown())
     if (const std::optional<Size> size = builtins::length(unwrapped(value)))
       return Value::integer(*size);
@@ -246,10 +248,9 @@ Ref<Iterator> iterate(Interpreter& in, const Value& iterable) {
     sizes->append_any(Value::integer(Size::unknown()));
     return iterate(in, sizes);
   }
-  if (const auto members = call_on_class(in, iterable, TSENSOR_NAME("__class_iter__")))
-    return iterate(in, *members);
-  Ref<Iterator> iterator = iterable.as<Instance>() != nullptr ? iterate_instance(in, iterable)
-                                                              : builtins::iterate(in, iterable);
+  if (Ref<Iterator> entries = iterate_entries(iterable)) return entries;
+  Ref<Iterator> iterator = defining_class(iterable) != nullptr ? iterate_instance(in, iterable)
+                                                               : builtins::iterate(in, iterable);
   if (iterator) return iterator;
   if (!is_partly_known(iterable)) refuse(in, iterable, "is not iterable");
   return iterate(in, Value::unknown());

@@ -53,8 +53,12 @@ Name builtin_type_name(const Value& value) {
     case ObjectKind::Native:
     case ObjectKind::BoundMethod:
       return TSENSOR_NAME("function");
-    case ObjectKind::Descriptor:
-      return TSENSOR_NAME("property");
+    case ObjectKind::Descriptor: {
+      const Descriptor::Flavor flavor = value.as<Descriptor>()->flavor;
+      if (flavor == Descriptor::Flavor::Property) return TSENSOR_NAME("property");
+      return flavor == Descriptor::Flavor::Static ? TSENSOR_NAME("staticmethod")
+                                                  : TSENSOR_NAME("classmethod");
+    }
     case ObjectKind::Class:
       return TSENSOR_NAME("type");
     case ObjectKind::Module:
@@ -104,10 +108,96 @@ Truth is_each_instance(Interpreter& in, const Value& choice, const Value& type) 
   return common.value_or(Truth::Unknown);
 }
 
+/// Whether an abstract base class `type` takes `derived` in, by its hook or by registration.
+Truth is_virtual_subclass(Interpreter& in, const Value& derived, const Value& type) {
+  const Class& parent = *type.as<Class>();
+  if (!parent.metaclass) return Truth::No;
+  if (const Value* hook = parent.lookup(TSENSOR_NAME("__subclasshook__"))) {
+    const Value answer = call(in, bind_member(in, *hook, Value(), type), Values{derived});
+    if (!answer.is(Value::Tag::NotImplemented)) return decide(truthiness(in, answer));
+  }
+  const Value* registered = parent.attributes.find(TSENSOR_NAME("_abc_registered"));
+  return registered != nullptr ? is_subclass(in, derived, Value(*registered)) : Truth::No;
+}
+
+/// `type.__subclasscheck__(type, derived)`.
+Truth is_plainly_subclass(Interpreter& in, const Value& derived, const Value& type) {
+  const auto* child = derived.as<Class>();
+  const auto* parent = type.as<Class>();
+  if (child == nullptr || parent == nullptr) return Truth::Unknown;
+  if (child->derives_from(*parent)) return Truth::Yes;
+  if (const Truth is_virtual = is_virtual_subclass(in, derived, type); is_virtual != Truth::No)
+    return is_virtual;
+  // A base that was not found may be a protocol, or an abstract class with registered members.
+  const bool may_be_virtual =
+      parent->has_unknown_base || parent->attributes.find(TSENSOR_NAME("__accepts__")) != nullptr;
+  return child->has_unknown_base || may_be_virtual ? Truth::Unknown : Truth::No;
+}
+
+/// `type.__instancecheck__(type, value)`.
+Truth is_plainly_instance(Interpreter& in, const Value& value, const Value& type) {
+  if (type.is_none()) return value.is_unknown() ? Truth::Unknown : truth_of(value.is_none());
+  const bool may_be_scalar = may_be_numpy_scalar(value);
+  if (type.is(Value::Tag::DType))
+    return may_be_scalar || value.is_unknown() ? Truth::Unknown : Truth::No;
+  const auto* wanted = type.as<Class>();
+  if (wanted == nullptr) return Truth::Unknown;
+  if (wanted->is_builtin && wanted->name == "object") return Truth::Yes;
+  if (value.is_unknown(Value::Sort::Any) || value.is_failed()) return Truth::Unknown;
+
+  const auto* instance = value.as<Instance>();
+  const auto* tensor = value.as<TensorObject>();
+  const Class* own = instance != nullptr ? instance->type.get()
+                     : tensor != nullptr ? tensor->type.get()
+                                         : nullptr;
+  if (own != nullptr && own->derives_from(*wanted)) return Truth::Yes;
+  if (const Value* accepts = wanted->attributes.find(TSENSOR_NAME("__accepts__"))) {
+    const Truth is_accepted = decide(truthiness(in, call(in, *accepts, Values{value})));
+    if (is_accepted == Truth::Yes || own == nullptr) return is_accepted;
+    const Truth is_registered = is_virtual_subclass(in, type_of(in, value), type);
+    return is_registered == Truth::No ? is_accepted : is_registered;
+  }
+  // An unknown metaclass may be the one that is asked for.
+  if (const auto* named = value.as<Class>();
+      named != nullptr && named->has_unknown_base && !wanted->is_builtin &&
+      wanted->derives_from(*builtin_class(in, TSENSOR_NAME("type"))) &&
+      !(named->metaclass && named->metaclass->derives_from(*wanted)))
+    return Truth::Unknown;
+  if (may_be_scalar && wanted->is_builtin) {
+    const DTypeKind kind = kind_of(tensor->tensor->dtype);
+    const bool may_derive = kind == DTypeKind::Unknown || kind >= DTypeKind::Float;
+    const bool is_scalar_type =
+        wanted->name == "float" || wanted->name == "complex" || wanted->name == "str";
+    return may_derive && is_scalar_type ? Truth::Unknown : Truth::No;
+  }
+  // NumPy's functions keep the class of an argument, of which nothing may be known.
+  if (may_be_scalar && !wanted->is_model && tensor->tensor->dtype == DType::Unknown)
+    return Truth::Unknown;
+  // NumPy's scalar types, which are dtypes here, are classes too.
+  if (value.is(Value::Tag::DType)) return wanted->name == "type" ? Truth::Unknown : Truth::No;
+  const Value actual = tensor != nullptr ? tensor_class(in, *tensor) : type_of(in, value);
+  return is_plainly_subclass(in, actual, type);
+}
+
+template <Truth (*kTest)(Interpreter&, const Value&, const Value&)>
+Value check_plainly(Interpreter& in, Arguments& arguments) {
+  return Value::boolean(kTest(in, arguments[1], arguments[0]));
+}
+
+constexpr NativeFunction kTypeChecks[] = {
+    {"__instancecheck__", check_plainly<is_plainly_instance>},
+    {"__subclasscheck__", check_plainly<is_plainly_subclass>}};
+const NativeFamily kTypesFamily("type", kTypeChecks);
+
 }  // namespace
 
 Value type_of(Interpreter& in, const Value& value) {
-  if (const auto* instance = value.as<Instance>()) return instance->type;
+  const auto* instance = value.as<Instance>();
+  // What `vars` gives is a plain dict to the program.
+  if (instance != nullptr && instance->refresh != nullptr &&
+      instance->payload.as<Dict>() != nullptr)
+    return builtin_class(in, TSENSOR_NAME("dict"));
+  if (Class* type = defining_class(value)) return type;
   if (may_be_numpy_scalar(value)) return Value::unknown();
   if (const auto* tensor = value.as<TensorObject>()) return tensor_class(in, *tensor);
   const Name name = builtin_type_name(value);
@@ -125,48 +215,18 @@ std::string type_name(Interpreter& in, const Value& value) {
 Truth is_instance(Interpreter& in, const Value& value, const Value& type) {
   if (const auto* types = type.as<Tuple>()) return any_of_types(in, value, *types, is_instance);
   if (value.has_alternatives()) return is_each_instance(in, value, type);
-  if (type.is_none()) return value.is_unknown() ? Truth::Unknown : truth_of(value.is_none());
-  const bool may_be_scalar = may_be_numpy_scalar(value);
-  if (type.is(Value::Tag::DType))
-    return may_be_scalar || value.is_unknown() ? Truth::Unknown : Truth::No;
-  const auto* wanted = type.as<Class>();
-  if (wanted == nullptr) return Truth::Unknown;
-  if (wanted->is_builtin && wanted->name == "object") return Truth::Yes;
-  if (value.is_unknown(Value::Sort::Any) || value.is_failed()) return Truth::Unknown;
-
-  const auto* instance = value.as<Instance>();
-  const auto* tensor = value.as<TensorObject>();
-  const Class* own = instance != nullptr ? instance->type.get()
-                     : tensor != nullptr ? tensor->type.get()
-                                         : nullptr;
-  if (own != nullptr && own->derives_from(*wanted)) return Truth::Yes;
-  if (const Value* accepts = wanted->attributes.find(TSENSOR_NAME("__accepts__")))
-    return decide(truthiness(in, call(in, *accepts, Values{value})));
-  if (may_be_scalar && wanted->is_builtin) {
-    const DTypeKind kind = kind_of(tensor->tensor->dtype);
-    const bool may_derive = kind == DTypeKind::Unknown || kind >= DTypeKind::Float;
-    const bool is_scalar_type =
-        wanted->name == "float" || wanted->name == "complex" || wanted->name == "str";
-    return may_derive && is_scalar_type ? Truth::Unknown : Truth::No;
-  }
-  // NumPy's functions keep the class of an argument, of which nothing may be known.
-  if (may_be_scalar && !wanted->is_model && tensor->tensor->dtype == DType::Unknown)
-    return Truth::Unknown;
-  // NumPy's scalar types, which are dtypes here, are classes too.
-  if (value.is(Value::Tag::DType)) return wanted->name == "type" ? Truth::Unknown : Truth::No;
-  return is_subclass(in, tensor != nullptr ? tensor_class(in, *tensor) : type_of(in, value), type);
+  if (const Class* own = defining_class(value); own != nullptr && own == type.as<Class>())
+    return Truth::Yes;
+  if (const auto answer = call_special(in, type, TSENSOR_NAME("__instancecheck__"), {value}))
+    return decide(truthiness(in, *answer));
+  return is_plainly_instance(in, value, type);
 }
 
 Truth is_subclass(Interpreter& in, const Value& derived, const Value& type) {
   if (const auto* types = type.as<Tuple>()) return any_of_types(in, derived, *types, is_subclass);
-  const auto* child = derived.as<Class>();
-  const auto* parent = type.as<Class>();
-  if (child == nullptr || parent == nullptr) return Truth::Unknown;
-  if (child->derives_from(*parent)) return Truth::Yes;
-  // A base that was not found may be a protocol, or an abstract class with registered members.
-  const bool may_be_virtual =
-      parent->has_unknown_base || parent->attributes.find(TSENSOR_NAME("__accepts__")) != nullptr;
-  return child->has_unknown_base || may_be_virtual ? Truth::Unknown : Truth::No;
+  if (const auto answer = call_special(in, type, TSENSOR_NAME("__subclasscheck__"), {derived}))
+    return decide(truthiness(in, *answer));
+  return is_plainly_subclass(in, derived, type);
 }
 
 }  // namespace tsensor

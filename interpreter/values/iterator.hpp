@@ -39,6 +39,8 @@ class Iterator : public Object {
   virtual void skip(std::int64_t /*count*/) {}
   /// Describes every remaining item at once, without advancing.
   virtual Value any_item(Interpreter& /*in*/) { return Value::unknown(); }
+  /// The functions that advancing may run, and the values that it works on.
+  virtual Values sources() const { return {}; }
 
  private:
   virtual Step advance(Interpreter& in, Value& item) = 0;

@@ -1,13 +1,11 @@
-// The objects that hold attributes: namespaces, classes, instances and tensors.
-#include <algorithm>
-
+// Namespaces, and the attributes of tensors.
 #include "interpreter/values/containers.hpp"
 #include "interpreter/values/joiner.hpp"
 #include "interpreter/values/tensor_object.hpp"
 
 namespace tsensor {
 
-const Namespace::Entry* Namespace::entry(Name name) const {
+const Namespace::Entry* Namespace::search(Name name) const {
   if (index_.empty()) {
     for (const Entry& candidate : entries_)
       if (candidate.name == name) return &candidate;
@@ -33,6 +31,7 @@ void Namespace::set(Name name, Value value, bool is_optional) {
   }
   constexpr std::size_t kUnindexedNames = 16;
   entries_.push_back({name, std::move(value), is_optional});
+  filter_ |= bit_of(name);
   if (entries_.size() <= kUnindexedNames) return;
   if (2 * entries_.size() <= index_.size()) return index_entry(entries_.size() - 1);
   index_.assign(std::bit_ceil(4 * entries_.size()), 0);
@@ -48,7 +47,10 @@ void AttributeHolder::join_state(const Object& other, Joiner& joiner) {
   const auto fallback = [this](const Namespace& names, Name name) {
     if (names.is_open) return Value::unknown();
     const Value* value = inherited(name);
-    return value != nullptr ? *value : Value();
+    // A method is bound to an instance when it is read, so it cannot be joined in now.
+    const bool is_plain =
+        value != nullptr && (kind() == ObjectKind::Class || !is_bound_when_read(*value));
+    return is_plain ? *value : Value();
   };
   const auto join_entry = [&](Name name) {
     const Value* my_value = attributes.find(name);
@@ -69,20 +71,6 @@ void AttributeHolder::join_state(const Object& other, Joiner& joiner) {
   attributes.is_open = attributes.is_open || theirs.is_open;
 }
 
-const Value* Class::lookup(Name attribute) const {
-  if (const Value* own = attributes.find(attribute)) return own;
-  for (const Ref<Class>& ancestor : ancestors)
-    if (const Value* found = ancestor->attributes.find(attribute)) return found;
-  return nullptr;
-}
-
-bool Class::derives_from(const Class& base) const {
-  return this == &base || std::any_of(ancestors.begin(), ancestors.end(),
-                                      [&](const Ref<Class>& each) { return each.get() == &base; });
-}
-
-Ref<Object> Class::snapshot() const { return make<Class>(*this); }
-Ref<Object> Instance::snapshot() const { return make<Instance>(*this); }
 Ref<Object> TensorObject::snapshot() const { return make<TensorObject>(*this); }
 
 void TensorObject::swap_state(Object& other) {

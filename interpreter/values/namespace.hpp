@@ -20,7 +20,9 @@ class Namespace {
     bool is_optional = false;
   };
 
-  const Entry* entry(Name name) const;
+  const Entry* entry(Name name) const {
+    return (filter_ & bit_of(name)) != 0 ? search(name) : nullptr;
+  }
   const Value* find(Name name) const {
     const Entry* found = entry(name);
     return found != nullptr && found->value.is_bound() ? &found->value : nullptr;
@@ -33,8 +35,14 @@ class Namespace {
   bool is_open = false;
 
  private:
+  static std::uint64_t bit_of(Name name) {
+    return std::uint64_t{1} << (name.hash() * 0x9E3779B97F4A7C15ULL >> 58U);
+  }
+  const Entry* search(Name name) const;
   void index_entry(std::uint32_t position);
 
+  /// A bit for each name. Most lookups along a class's ancestors miss, and this ends them at once.
+  std::uint64_t filter_ = 0;
   std::vector<Entry> entries_;
   /// An open-addressed table of positions plus one; empty while there are few names.
   std::vector<std::uint32_t> index_;

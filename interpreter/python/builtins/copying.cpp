@@ -8,6 +8,9 @@ namespace tsensor::builtins {
 namespace {
 
 Value shallow_copy(const Value& value) {
+  // A copy of `vars(x)` is a plain dict.
+  if (const auto* view = value.as<Instance>(); view != nullptr && view->refresh != nullptr)
+    return shallow_copy(unwrapped(value));
   const bool is_mutable = value.as<List>() != nullptr || value.as<Dict>() != nullptr ||
                           value.as<Instance>() != nullptr || tensor_of(value) != nullptr;
   if (!is_mutable) return value;

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "interpreter/interpreter.hpp"
 #include "interpreter/python/builtins/support.hpp"
+#include "interpreter/python/object_model.hpp"
 
 namespace tsensor::builtins {
 namespace {
@@ -31,18 +31,21 @@ Value hasattr(Interpreter& in, Arguments& arguments) {
 
 Value getattr(Interpreter& in, Arguments& arguments) {
   const std::optional<Name> name = attribute_name(in, arguments);
-  if (!name) return Value::unknown();
-  const Truth exists = arguments.size() > 2 ? has_attribute(in, arguments[0], *name) : Truth::Yes;
-  if (exists == Truth::No) return arguments[2];
-  Value found = get_attribute(in, arguments[0], *name);
-  return exists == Truth::Yes ? found : any_of(Values{found, arguments[2]});
+  if (!name) {
+    if (arguments.size() > 2) lose(arguments[2]);
+    return get_any_attribute(in, arguments[0]);
+  }
+  if (arguments.size() <= 2) return get_attribute(in, arguments[0], *name);
+  const Found found = probe_attribute(in, arguments[0], *name);
+  if (!found.value.is_bound()) return arguments[2];
+  return found.is_certain ? found.value : any_of(Values{found.value, arguments[2]});
 }
 
 Value setattr(Interpreter& in, Arguments& arguments) {
   if (const std::optional<Name> name = attribute_name(in, arguments))
     set_attribute(in, arguments[0], *name, arguments[2]);
   else
-    forget(in, arguments[0]);
+    store_any_attribute(in, arguments[0], arguments[2]);
   return Value::none();
 }
 
@@ -50,17 +53,24 @@ Value delattr(Interpreter& in, Arguments& arguments) {
   if (const std::optional<Name> name = attribute_name(in, arguments))
     delete_attribute(in, arguments[0], *name);
   else
-    forget(in, arguments[0]);
+    store_any_attribute(in, arguments[0], Value());
   return Value::none();
 }
 
-Value callable(Interpreter& in, Arguments& arguments) {
+Value callable(Interpreter& /*in*/, Arguments& arguments) {
   const Value& value = arguments[0];
   // `np.float32` can be called, but `x.dtype` cannot.
   if (value.is_unknown(Value::Sort::Any) || value.is_failed() || value.is(Value::Tag::DType))
     return Value::boolean(Truth::Unknown);
-  if (value.as<Instance>() != nullptr)
-    return Value::boolean(has_attribute(in, type_of(in, value), TSENSOR_NAME("__call__")));
+  if (const auto* instance = value.as<Instance>()) {
+    const Member member = find_member(*instance->type, TSENSOR_NAME("__call__"));
+    const bool may_differ = member.value != nullptr
+                                ? member.is_optional
+                                : instance->type->has_unknown_base || member.may_be_hidden;
+    return Value::boolean(may_differ ? Truth::Unknown : truth_of(member.value != nullptr));
+  }
+  if (const auto* descriptor = value.as<Descriptor>())
+    return Value::boolean(descriptor->flavor == Descriptor::Flavor::Static);
   return Value::boolean(value.as<Function>() != nullptr || value.as<Native>() != nullptr ||
                         value.as<BoundMethod>() != nullptr || value.as<Class>() != nullptr);
 }
@@ -85,6 +95,7 @@ Value repr(Interpreter& in, Arguments& arguments) {
 }
 
 Value print(Interpreter& in, Arguments& arguments) {
+  finalize_dropped(*in.activation);
   if (!wants_output(in)) return Value::none();
   const Value* separator = keyword(arguments, "sep");
   const Value* end = keyword(arguments, "end");

@@ -1,8 +1,8 @@
 // Iterating over the builtin containers, and the builtins that make or drive iterators.
 #include <algorithm>
 
-#include "interpreter/interpreter.hpp"
 #include "interpreter/python/builtins/support.hpp"
+#include "interpreter/python/object_model.hpp"
 #include "interpreter/values/joiner.hpp"
 
 namespace tsensor::builtins {
@@ -22,6 +22,7 @@ class SequenceIterator final : public Iterator {
     const auto* list = sequence_.as<List>();
     return any_of(unvisited(), list != nullptr ? list->rest : Value());
   }
+  Values sources() const override { return {sequence_}; }
 
  private:
   std::span<const Value> unvisited() const {
@@ -109,6 +110,11 @@ class ZipIterator final : public Iterator {
     for (std::size_t i = 0; i < parts_.size(); ++i)
       row.push_back(summary_.empty() ? parts_[i]->any_item(in) : one_of(summary_[i]));
     return finish(in, std::move(row));
+  }
+  Values sources() const override {
+    Values all(parts_.begin(), parts_.end());
+    all.push_back(function_);
+    return all;
   }
 
  private:
@@ -217,7 +223,7 @@ Value next(Interpreter& in, Arguments& arguments) {
   Value item;
   const Step step = iterator->next(in, item);
   if (step == Step::Unknown) in.note_uncertainty();
-  if (step == Step::Done && arguments.size() == 1) raise("StopIteration", "");
+  if (step == Step::Done && arguments.size() == 1) stop_iteration(in, iterator);
   if (step == Step::Item || arguments.size() == 1) return item;
   return step == Step::Done ? arguments[1] : any_of(Values{item, arguments[1]});
 }

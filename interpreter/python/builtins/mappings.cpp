@@ -7,14 +7,6 @@
 namespace tsensor::builtins {
 namespace {
 
-Ref<List> values_of(const Dict& dict) {
-  Ref<List> values = make<List>();
-  if (dict.is_open()) values->rest = Value::unknown();
-  for (std::size_t i = 0; !dict.is_open() && i < dict.entries().size(); ++i)
-    values->items.push_back(dict.entries()[i].value);
-  return values;
-}
-
 /// What `key` gives if it is present, or else `fallback`, which may be Unbound.
 Value lookup(const Dict& dict, const Value& key, const Value& fallback) {
   if (const Value* found = dict.find(key))
@@ -29,32 +21,6 @@ Value lookup(const Dict& dict, const Value& key, const Value& fallback) {
 
 [[noreturn]] void raise_missing(Interpreter& in, const Value& key) {
   raise("KeyError", to_repr(in, key).text);
-}
-
-/// A snapshot rather than a live view. Its class, in builtins.tx, adds the set operators.
-Value view(Interpreter& in, Name type, const Ref<List>& items) {
-  const Value view_class = model_member(in, "builtins", type);
-  if (view_class.as<Class>() == nullptr) return items;
-  const Ref<Instance> instance = make<Instance>(view_class.as<Class>());
-  instance->payload = items;
-  return instance;
-}
-
-Value dict_keys(Interpreter& in, Arguments& arguments) {
-  return view(in, TSENSOR_NAME("dict_keys"), keys_of(receiver<Dict>(in, arguments)));
-}
-
-Value dict_values(Interpreter& in, Arguments& arguments) {
-  return view(in, TSENSOR_NAME("dict_values"), values_of(receiver<Dict>(in, arguments)));
-}
-
-Value dict_items(Interpreter& in, Arguments& arguments) {
-  const Dict& dict = receiver<Dict>(in, arguments);
-  const Ref<List> pairs = make<List>();
-  if (dict.is_open()) pairs->rest = Value::tuple({Value::unknown(), Value::unknown()});
-  for (std::size_t i = 0; !dict.is_open() && i < dict.entries().size(); ++i)
-    pairs->items.push_back(Value::tuple({dict.entries()[i].key, dict.entries()[i].value}));
-  return view(in, TSENSOR_NAME("dict_items"), pairs);
 }
 
 Value dict_update(Interpreter& in, Arguments& arguments) {
@@ -193,9 +159,6 @@ Value set_isdisjoint(Interpreter& in, Arguments& arguments) {
 constexpr NativeFunction kDictMethods[] = {
     {"__new__", new_dict},
     {"__init__", dict_update},
-    {"keys", dict_keys},
-    {"values", dict_values},
-    {"items", dict_items},
     {"get", dict_get},
     {"pop", dict_pop},
     {"setdefault", dict_setdefault},

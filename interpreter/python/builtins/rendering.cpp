@@ -4,9 +4,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "interpreter/interpreter.hpp"
 #include "interpreter/modules/modules.hpp"
 #include "interpreter/python/builtins/support.hpp"
+#include "interpreter/python/object_model.hpp"
 #include "runtime/printing.hpp"
 
 namespace tsensor::builtins {
@@ -176,8 +176,23 @@ class Renderer {
     if (!as_repr && render_by_method(value, TSENSOR_NAME("__str__"))) return;
     if (!as_repr && instance.payload.as<Str>() != nullptr) return render(instance.payload, false);
     if (render_by_method(value, TSENSOR_NAME("__repr__"))) return;
-    if (instance.payload.is_bound()) return render(instance.payload, as_repr);
+    if (instance.payload.is_bound()) return render(unwrapped(value), as_repr);
     guess("<" + type_name(in_, value) + " object>");
+  }
+
+  void render_class(const Value& value, bool as_repr) {
+    const Class& type = *value.as<Class>();
+    if (!as_repr && render_by_method(value, TSENSOR_NAME("__str__"))) return;
+    if (render_by_method(value, TSENSOR_NAME("__repr__"))) return;
+    const auto* body = type.frame.as<Frame>();
+    const std::string module = body != nullptr ? body->module->name : "builtins";
+    const std::string text =
+        fmt::format("<class '{}{}'>", module == "builtins" ? "" : module + ".",
+                    qualified_name(type.name, body != nullptr ? body->parent.get() : nullptr));
+    // A library defines a class in some private module.
+    const bool is_exact = type.is_builtin || (body != nullptr && !type.has_unknown_base &&
+                                              (!type.is_model || module == "builtins"));
+    is_exact ? put(text) : guess(text);
   }
 
   void render_object(const Value& value, bool as_repr) {
@@ -204,10 +219,7 @@ class Renderer {
       const bool is_exact = chosen && tensor->has_data() && tensor->library == Library::NumPy;
       return is_exact ? put(text) : guess(text);
     }
-    if (const auto* type = value.as<Class>()) {
-      const std::string text = "<class '" + std::string(type->name.text()) + "'>";
-      return type->is_builtin ? put(text) : guess(text);
-    }
+    if (value.as<Class>() != nullptr) return render_class(value, as_repr);
     if (const auto* module = value.as<Module>()) return guess("<module '" + module->name + "'>");
     guess("<" + type_name(in_, value) + ">");
   }
