@@ -102,6 +102,11 @@ void add_member(Class& type, Name name, Value value) {
 /// Tells a new class's members their names, and its bases that it exists.
 void announce(Interpreter& in, const Ref<Class>& type, Arguments options) {
   if (type->metaclass && type->metaclass->has_unknown_base) type->has_unknown_base = true;
+  // An order of the metaclass's own is not followed.
+  if (type->metaclass && is_written_in_source(*type->metaclass, TSENSOR_NAME("mro"))) {
+    type->has_unknown_base = true;
+    type->certain_ancestors = 0;
+  }
   for (const Namespace::Entry& entry : std::vector(type->attributes.entries()))
     if (entry.value.as<Instance>() != nullptr)
       call_special(in, entry.value, TSENSOR_NAME("__set_name__"), {type, string_of(entry.name)});

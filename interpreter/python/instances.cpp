@@ -162,7 +162,9 @@ Ref<Class> make_builtin_class(Interpreter& in, Name name) {
   const bool is_descriptor = name == "property" || name == "staticmethod" || name == "classmethod";
   for (const NativeFunction* function : NativeFamily::owned_by(name.text())) {
     const Ref<Native> native = make<Native>(function, !function->name.starts_with("from"));
-    native->keeps_receiver = is_object || is_descriptor;
+    const bool is_in_place =
+        function->name == "__iadd__" || function->name == "__imul__" || function->name == "__ior__";
+    native->keeps_receiver = is_object || is_descriptor || is_in_place;
     type->attributes.set(Name(function->name), native);
   }
   type->attributes.set(TSENSOR_NAME("__new__"), make<Native>(&kNewInstance, false));

@@ -63,6 +63,15 @@ void store_in_assigned_dict(Interpreter& in, const Value& object, const Value& a
   write_back(assigned);
 }
 
+/// A name that is set again after its deletion then comes last.
+void drop_deleted(Instance& instance) {
+  instance.will_write();
+  const Namespace old = std::exchange(instance.attributes, {});
+  instance.attributes.is_open = old.is_open;
+  for (const Namespace::Entry& entry : old.entries())
+    if (entry.value.is_bound()) instance.attributes.set(entry.name, entry.value, entry.is_optional);
+}
+
 void store_in_instance(Interpreter& in, const Value& object, Name name, Value value) {
   Instance& instance = *object.as<Instance>();
   const Class& type = *instance.type;
@@ -80,7 +89,18 @@ void store_in_instance(Interpreter& in, const Value& object, Name name, Value va
     if (lacks_slot(in, type, name)) refuse_attribute(in, object, name);
     value = check_field(in, instance, name, value);
   }
+  if (const Namespace::Entry* old = instance.attributes.entry(name); old && !old->value.is_bound())
+    drop_deleted(instance);
   instance.set(name, std::move(value));
+}
+
+void store_in_function(Function& function, Name name, Value value) {
+  // Defaults are not undone with a branch, so they are given up on every path.
+  if (name == "__defaults__" || name == "__kwdefaults__") {
+    for (Value& each : function.defaults) lose(std::exchange(each, Value::unknown()));
+    lose(value);
+  }
+  function.set(name, std::move(value));
 }
 
 void store_in_class(Class& type, Name name, Value value) {
@@ -103,7 +123,8 @@ void store_directly(Interpreter& in, const Value& object, Name name, Value value
   if (object.as<TensorObject>() != nullptr)
     return set_tensor_attribute(in, object, name, std::move(value));
   if (auto* type = object.as<Class>()) return store_in_class(*type, name, std::move(value));
-  if (auto* function = object.as<Function>()) return function->set(name, std::move(value));
+  if (auto* function = object.as<Function>())
+    return store_in_function(*function, name, std::move(value));
   if (object.is_unknown()) store_unknown_attribute(in, object, name, value);
 }
 

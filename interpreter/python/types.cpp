@@ -151,6 +151,9 @@ Truth is_plainly_instance(Interpreter& in, const Value& value, const Value& type
                      : tensor != nullptr ? tensor->type.get()
                                          : nullptr;
   if (own != nullptr && own->derives_from(*wanted)) return Truth::Yes;
+  // A proxy may claim its target's class.
+  if (own != nullptr && own->lookup(TSENSOR_NAME("__class__")) != nullptr)
+    return is_plainly_subclass(in, get_attribute(in, value, TSENSOR_NAME("__class__")), type);
   if (const Value* accepts = wanted->attributes.find(TSENSOR_NAME("__accepts__"))) {
     const Truth is_accepted = decide(truthiness(in, call(in, *accepts, Values{value})));
     if (is_accepted == Truth::Yes || own == nullptr) return is_accepted;

@@ -215,7 +215,10 @@ std::optional<Value> concatenate(Interpreter& in, const Value& left, const Value
 std::optional<Value> multiply(Interpreter& in, const Value& sequence, const Value& times) {
   // An Unknown may be an array, and then the product is one too.
   if (is_opaque(times) && sequence.as<Str>() == nullptr) return Value::unknown();
-  if (!unwrapped(times).is_integer() && !is_opaque(times)) return std::nullopt;
+  const auto* counter = times.as<Instance>();
+  const bool has_index =
+      counter != nullptr && counter->type->lookup(TSENSOR_NAME("__index__")) != nullptr;
+  if (!unwrapped(times).is_integer() && !is_opaque(times) && !has_index) return std::nullopt;
   const Size count = to_index(in, times);
   if (items_of(sequence) != nullptr) return repeat(in, sequence, count);
   const auto* text = sequence.as<Str>();

@@ -25,6 +25,8 @@ class SequenceIterator final : public Iterator {
   Values sources() const override { return {sequence_}; }
 
  private:
+  static constexpr std::size_t kEnded = SIZE_MAX;
+
   std::span<const Value> unvisited() const {
     const std::span<const Value> items = *items_of(sequence_);
     return items.subspan(std::min(position_, items.size()));
@@ -34,7 +36,8 @@ class SequenceIterator final : public Iterator {
       item = (*items_of(sequence_))[position_++];
       return Step::Item;
     }
-    if (!is_open_list(sequence_)) return Step::Done;
+    // One that has ended stays so, though the list may grow.
+    if (position_ == kEnded || !is_open_list(sequence_)) return position_ = kEnded, Step::Done;
     item = any_item(in);
     return Step::Unknown;
   }
@@ -199,6 +202,9 @@ Value reversed(Interpreter& in, Arguments& arguments) {
     return make<RangeIterator>(range->start + range->step * (count - 1), -range->step, count);
   }
   if (arguments[0].as<Iterator>() != nullptr) refuse(in, arguments[0], "a sequence");
+  if (arguments[0].as<Instance>() != nullptr && unwrapped(arguments[0]).identical(arguments[0]) &&
+      special_method(in, arguments[0], TSENSOR_NAME("__getitem__")).is_bound())
+    return call(in, model_member(in, "builtins", TSENSOR_NAME("_reverse_sequence")), arguments);
   const Ref<List> all = collect(in, arguments[0]);
   if (all->is_open()) return over(open_list(any_of(all->items, all->rest)));
   std::ranges::reverse(all->items);
@@ -214,8 +220,10 @@ Value iter(Interpreter& in, Arguments& arguments) {
 
 Value next(Interpreter& in, Arguments& arguments) {
   const Value& source = arguments[0];
-  if (source.as<Instance>() != nullptr && arguments.size() == 1)
-    if (auto item = call_special(in, source, TSENSOR_NAME("__next__"))) return *item;
+  if (const Value method = special_method(in, source, TSENSOR_NAME("__next__")); method.is_bound())
+    return arguments.size() == 1 ? call(in, method, Values())
+                                 : call(in, model_member(in, "builtins", TSENSOR_NAME("_next_or")),
+                                        {method, arguments[1]});
   if (source.as<Instance>() == nullptr && source.as<Iterator>() == nullptr)
     refuse(in, source, "an iterator");
   const Ref<Iterator> iterator = tsensor::iterate(in, source);
