@@ -20,6 +20,7 @@ constexpr std::string_view kFromFirstOperand =
     "flip gather gelu layer_norm leaky_relu log log_softmax logsumexp masked_fill max max_pool2d "
     "mean min neg nll_loss norm normalize pad prod relu repeat reshape round rsqrt sigmoid silu "
     "sin softmax softplus sqrt square std sum tanh var";
+constexpr std::string_view kSeveralFromFirstOperand = "chunk max min sort split topk unbind";
 constexpr std::string_view kViewsOfOperand = "T permute squeeze t transpose unsqueeze view view_as";
 constexpr std::string_view kConversions =
     "as_tensor bfloat16 contiguous cpu cuda double dropout flatten float half to type type_as";
@@ -57,6 +58,12 @@ Truth flag_of(const Value& value, Name flag) {
 }
 
 bool needs_gradient(const Value& value) {
+  const TensorObject* object = torch_object(value);
+  if (object == nullptr) return false;
+  // A conversion of a leaf may be the leaf itself, which can still be frozen.
+  const Namespace::Entry* source = object->attributes.entry(TSENSOR_NAME("_converted_from"));
+  if (source != nullptr && object->attributes.entry(TSENSOR_NAME("requires_grad")) == nullptr)
+    return !source->is_optional && needs_gradient(source->value);
   return flag_of(value, TSENSOR_NAME("requires_grad")) == Truth::Yes;
 }
 
@@ -181,9 +188,13 @@ void check_gradient_call(Interpreter& in, const Function& function, const Argume
   const bool is_writer = function.works_in_place || (name.ends_with('_') && !name.starts_with('_'));
   if (is_writer && is_tensor_function(function) && !has_word(kFlagSetters, name))
     return check_overwrite(in, first, has_word(kElementWriters, name));
-  if (!holds_gradient(first)) return;
+  // A ufunc comes before its operands.
+  const bool is_ufunc = name == "__call__" && arguments.size() > 1 &&
+                        first.as<Instance>() != nullptr &&
+                        first.as<Instance>()->inherited(TSENSOR_NAME("nout")) != nullptr;
+  if (!holds_gradient(is_ufunc ? arguments[1] : first)) return;
   const bool converts = function.module().name == "numpy"
-                            ? has_word(kArrayMakers, name)
+                            ? is_ufunc || has_word(kArrayMakers, name)
                             : name == "numpy" && arguments.keywords.empty();
   if (converts && records_gradients(in))
     refuse_gradient_use(in,
@@ -193,10 +204,15 @@ void check_gradient_call(Interpreter& in, const Function& function, const Argume
 
 void follow_call_gradient(Interpreter& in, const Function& function, const Arguments& arguments,
                           const Value& result) {
+  const std::string_view name = function.code.name.text();
+  const Values* parts = builtins::items_of(unwrapped(result));
+  if (parts != nullptr && arguments.size() > 0 && needs_gradient(arguments[0]) &&
+      is_tensor_function(function) && has_word(kSeveralFromFirstOperand, name))
+    for (const Value& part : *parts)
+      if (tensor_of(part) != nullptr && is_float(tensor_of(part)->dtype)) mark_computed(in, part);
   if (torch_object(result) == nullptr || is_among_arguments(result, arguments) ||
       !is_tensor_function(function))
     return;
-  const std::string_view name = function.code.name.text();
   if (has_word(kLeafMakers, name))
     return result.as<TensorObject>()->set(TSENSOR_NAME("is_leaf"), Value::boolean(true));
   if (std::ranges::none_of(arguments.positional, holds_gradient)) return;
@@ -212,7 +228,12 @@ void follow_call_gradient(Interpreter& in, const Function& function, const Argum
     return;
   if (has_word(kViewsOfOperand, name) && !(may_convert && name == "view"))
     mark_view(in, first, result);
-  if (has_word(kConversions, name) && is_leaf(first) == Truth::No) mark_computed(in, result);
+  if (!has_word(kConversions, name)) return;
+  if (is_leaf(first) == Truth::No) {
+    mark_computed(in, result);
+  } else if (records_gradients(in) && is_leaf(first) == Truth::Yes) {
+    result.as<TensorObject>()->set(TSENSOR_NAME("_converted_from"), first);
+  }
 }
 
 void follow_layer_gradient(Interpreter& in, const Arguments& arguments, const Value& result) {

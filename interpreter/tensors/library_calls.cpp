@@ -331,6 +331,7 @@ Value call_model(Interpreter& in, Function& function, Arguments arguments) {
     return call_unknown(in, Value::unknown(), arguments);
   if (!is_layer) {
     refuse_foreign_dtype(in, function, arguments);
+    refuse_foreign_keyword(in, function, arguments);
     check_gradient_call(in, function, arguments);
     note_conversions(function, arguments);
   }

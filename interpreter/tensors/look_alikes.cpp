@@ -302,6 +302,26 @@ void refuse_foreign_dtype(Interpreter& in, const Function& function, const Argum
       function.code.name == "type" ? "ValueError" : "TypeError", *library);
 }
 
+void refuse_foreign_keyword(Interpreter& in, const Function& function, const Arguments& arguments) {
+  const std::optional<Library> library = function.module().library;
+  if ((library != Library::NumPy && library != Library::Jax) || arguments.keywords.empty() ||
+      arguments.size() == 0 || !is_plain_tensor(arguments[0]))
+    return;
+  const auto declares = [&function](std::string_view name) {
+    return std::ranges::any_of(function.code.parameters, [name](const Parameter& each) {
+      return each.name == name || each.kind == Parameter::Kind::RestKeywords;
+    });
+  };
+  for (const auto& keyword : arguments.keywords)
+    for (const KeywordAlias& names : dialect_of(Library::Torch).aliases)
+      if (keyword.first == names.keyword && has_word("axis keepdims", names.alias) &&
+          !declares(names.keyword) && declares(names.alias))
+        refuse_misuse(in,
+                      fmt::format("{}= is PyTorch's spelling; in {} write {}=", names.keyword,
+                                  members_of(*library).library, names.alias),
+                      "TypeError", *library);
+}
+
 void refuse_other_than_torch(Interpreter& in, const Value& value, std::string_view use,
                              std::string_view exception) {
   const Tensor* tensor = tensor_of(value);

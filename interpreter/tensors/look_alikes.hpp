@@ -32,6 +32,8 @@ void refuse_called_attribute(Interpreter& in, const Value& object, Name name);
 void refuse_uncalled_method(Interpreter& in, const Value& object);
 /// Fails if a program gives `function` a dtype of another library.
 void refuse_foreign_dtype(Interpreter& in, const Function& function, const Arguments& arguments);
+/// The same for PyTorch's `dim=` and `keepdim=`.
+void refuse_foreign_keyword(Interpreter& in, const Function& function, const Arguments& arguments);
 /// Fails if `value` is certainly something other than a PyTorch tensor. `use` completes
 /// "... takes a tensor".
 void refuse_other_than_torch(Interpreter& in, const Value& value, std::string_view use,

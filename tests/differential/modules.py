@@ -171,7 +171,8 @@ def main() -> int:
             if kind == "same":
                 agreed, printed = agreed + program, printed + expected
             else:
-                print(f"# seed {seed}: {kind}\n{program.replace('show(m)\n', '')}{difference}\n")
+                steps = program.replace("show(m)\n", "")
+                print(f"# seed {seed}: {kind}\n{steps}{difference}\n")
     if args.record:
         args.record.write_text(agreed)
         args.record.with_suffix(".py.out").write_text("\n".join(printed) + "\n")
