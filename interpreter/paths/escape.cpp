@@ -129,7 +129,8 @@ class Reacher {
     }
     if (auto* iterator = value.as<Iterator>(); iterator != nullptr && step.reach >= Reach::Aliased)
       iterator->lose();
-    if (!is_reference(value) && value.as<Tuple>() == nullptr) return;
+    if (!is_reference(value) && value.as<Tuple>() == nullptr && value.as<Iterator>() == nullptr)
+      return;
     const bool is_recorded = is_the_programs(value);
     if (const Escapes::Record* known = is_recorded && !step.is_again ? find(value) : nullptr;
         known != nullptr && known->reach >= step.reach)

@@ -48,7 +48,11 @@ class Generator final : public Iterator {
   Value take_returned() { return std::exchange(returned_, Value::none()); }
 
   Value any_item(Interpreter& in) override {
-    if (is_finished_ && suspension_.summary.is_bound()) return one_of(suspension_.summary);
+    if (has_run_ahead()) {
+      // What it did past an uncertain yield happens only as its consumer asks for more.
+      if (has_effects(in)) run_unknown_code(in, {this}, Reach::Through);
+      return one_of(suspension_.summary);
+    }
     // The rest of the body is not going to be followed.
     if (!is_finished_) run_unknown_code(in, {this}, Reach::Through);
     if (!is_finished_ && summary_of(in, code()).changed.has_parameter)
@@ -56,7 +60,7 @@ class Generator final : public Iterator {
     return Value::unknown();
   }
   Values sources() const override {
-    if (is_finished_) return {};
+    if (is_finished_ && !has_run_ahead()) return {};
     if (!body_) body_ = make<Function>(code(), frame_->parent);
     Values all = frame_->slots;
     all.emplace_back(body_);
@@ -65,6 +69,17 @@ class Generator final : public Iterator {
   }
 
  private:
+  bool has_run_ahead() const { return is_finished_ && suspension_.summary.is_bound(); }
+  bool has_effects(Interpreter& in) const {
+    if (frame_->module->is_model || code().kind != Code::Kind::Function) return false;
+    const auto is_any = [](const Summary::Holders& holders) {
+      return !holders.variables.empty() || !holders.attributes.empty() ||
+             !holders.own_attributes.empty();
+    };
+    const Summary& summary = summary_of(in, code());
+    return is_any(summary.assigned) || is_any(summary.changed);
+  }
+
   Step advance(Interpreter& in, Value& item) override {
     if (is_running_) throw PythonError{"ValueError", "generator already executing"};
     if (!is_finished_ && in.call_depth < 2 * budget::kCallDepth && run(in, item)) return Step::Item;

@@ -4,7 +4,7 @@
     python tests/differential/language/against_cpython.py --seed 0 --count 200
     python tests/differential/language/against_cpython.py --hide
 
-`tsensor run` must print what CPython prints, or `?`, or stop and say why. Under `tsensor check`
+`tsensor run` must print what CPython prints, or `?`, or stop and say why. When checked,
 each of those integers is the length of an array, whose claimed shape must be right or unknown.
 With --hide, tsensor sees neither the inputs nor the module `hidden`. The exit status is 1 if it
 claimed anything false.
@@ -83,7 +83,7 @@ class Judge:
             return Verdict("crash or hang", outcome.stderr)
         if "printed" in record:
             return judge_output(record["printed"].splitlines(), outcome)
-        return judge_report(record["sizes"], json.loads(outcome.stdout))
+        return judge_report(record, json.loads(outcome.stdout))
 
     def shrunk(self, program: Program, command: str, fault: str) -> Program:
         def still_fails(simpler: Program) -> bool:
@@ -130,13 +130,17 @@ def judge_output(wanted: list[str], outcome: subprocess.CompletedProcess[str]) -
     return Verdict(exact=len(known), unknown=len(wanted) - len(known))
 
 
-def judge_report(sizes: dict[str, int], report: dict[str, Any]) -> Verdict:
+def judge_report(record: dict[str, Any], report: dict[str, Any]) -> Verdict:
+    sizes, main = record["sizes"], record["files"]["main.py"]
     if errors := [each for each in report["diagnostics"] if each["severity"] == "error"]:
         return Verdict("false error", errors[0]["message"])
     exact = 0
     for name, size in sizes.items():
         if name not in report["variables"]:
-            return Verdict("skipped", f"{name} is taken not to be reached")
+            # A variable that only some paths bind may be Unknown, which is not listed.
+            if f"\n{name} =" in main:
+                return Verdict("skipped", f"{name} is taken not to be reached")
+            continue
         claimed = (report["variables"][name]["shape"] or [None])[-1]
         if isinstance(claimed, int) and claimed != size:
             return Verdict("wrong shape", f"{name} has length {size}, not {claimed}")

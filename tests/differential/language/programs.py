@@ -3,6 +3,7 @@
 import ast
 import random
 import re
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -184,7 +185,8 @@ def shrink(program: Program, still_fails: Callable[[Program], bool]) -> Program:
                 return False
         text = ast.unparse(tree)
         try:
-            compile(text, path, "exec")
+            with warnings.catch_warnings(action="ignore"):
+                compile(text, path, "exec")
         except SyntaxError:
             return False
         return accepts({**program.files, path: text})

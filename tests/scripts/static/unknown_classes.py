@@ -64,3 +64,14 @@ class Counter:
 counter = Counter()
 getattr(counter, name)()
 e = np.ones((counter.count,))  # shape: [?]
+
+progress = {"turns": 1}
+
+
+def produce():
+    yield from range(flag)
+    progress["turns"] = 2
+
+
+next(produce(), None)
+f = np.ones((progress["turns"],))  # shape: [?]
