@@ -15,7 +15,6 @@
 #include "interpreter/interpreter.hpp"
 #include "interpreter/syntax/cells.hpp"
 #include "interpreter/values/tensor_object.hpp"
-#include "runtime/batch_guess.hpp"
 
 namespace tsensor {
 namespace {
@@ -98,7 +97,8 @@ bool lists_undecided(const CheckOptions& options) {
   return options.extra_codes.contains("undecided") || options.extra_codes.contains("unmodelled");
 }
 
-Report evaluate_once(const SharedSource& file, const CheckOptions& options, const Pass& pass) {
+Report evaluate_once(const SharedSource& file, const CheckOptions& options, const Pass& pass,
+                     bool has_batch_axis) {
   EvaluatorOptions settings = options.evaluator;
   settings.is_dynamic = pass.is_dynamic;
   settings.is_running = pass.is_running;
@@ -108,6 +108,8 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
 
   Collector collector(pass.inspectors, lists_undecided(options));
   Evaluator evaluator(std::move(settings), collector);
+  Environment& environment = evaluator.interpreter().environment;
+  environment.has_batch_axis = truth_of(has_batch_axis);
   for (Inspector* inspector : pass.inspectors) inspector->on_start(file);
   evaluator.run(file);
   for (const SharedSource& entry : options.entries) {
@@ -118,6 +120,7 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
 
   Report report = collector.take_report();
   report.variables = std::move(variables);
+  report.has_guessed_batch_axis = environment.has_guessed_batch_axis;
   report.has_values = pass.is_dynamic;
   report.steps = evaluator.interpreter().budget.steps + evaluator.interpreter().budget.other_steps;
   for (Diagnostic& diagnostic : report.diagnostics) {
@@ -133,13 +136,11 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
 }  // namespace
 
 Report evaluate(const SharedSource& file, const CheckOptions& options, const Pass& pass) {
-  const BatchGuess batched(true);
-  Report report = evaluate_once(file, options, pass);
-  if (!batched.was_needed() || !report.has_errors() || pass.is_running) return report;
+  Report report = evaluate_once(file, options, pass, true);
+  if (!report.has_guessed_batch_axis || !report.has_errors() || pass.is_running) return report;
   // An error that needs the guess stands only if the program fails without a batch, too.
-  const BatchGuess unbatched(false);
   const Report other = evaluate_once(
-      file, options, {.is_dynamic = pass.is_dynamic, .replacement = pass.replacement});
+      file, options, {.is_dynamic = pass.is_dynamic, .replacement = pass.replacement}, false);
   hold_back_batch_errors(report, other, lists_undecided(options));
   return report;
 }

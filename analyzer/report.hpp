@@ -42,6 +42,8 @@ struct Report {
   bool wants_data = false;
   /// Whether the evaluation was a dynamic one.
   bool has_values = false;
+  /// Whether it took some input of unknown rank to have a batch axis, or to lack one.
+  bool has_guessed_batch_axis = false;
   /// The statements that it evaluated, those of the library models included.
   std::int64_t steps = 0;
   int files = 1;

@@ -16,24 +16,25 @@ Value within_limits(Interpreter& in, const SourceFile& file, Action<Value> actio
   in.budget.other_steps += std::exchange(in.budget.steps, 0);
   in.budget.step_limit = in.is_dynamic() ? INT64_MAX : budget::kProgramSteps;
   in.budget.promising_limit = in.is_dynamic() ? 0 : budget::kProgramSteps;
-  in.failures = 0;
+  in.counts.failures = 0;
   if (in.options.time_limit)
     in.budget.deadline = std::chrono::steady_clock::now() + *in.options.time_limit;
-  in.unwound_from = {&file, file.top().body};
+  in.exceptions.unwound_from = {&file, file.top().body};
   const Checkpoints checkpoints([&in] { stop_if_due(in); });
   std::string limit;
   try {
     return action();
   } catch (const Halt&) {
-    in.handled.clear();
+    in.exceptions.handled.clear();
     return {};
   } catch (const LimitExceeded& exceeded) {
     limit = exceeded.message;
   } catch (const std::bad_alloc&) {
     limit = "there is not enough memory";
   }
-  in.handled.clear();
-  in.observer.on_failure({.code = "limit-exceeded", .message = limit, .place = in.unwound_from});
+  in.exceptions.handled.clear();
+  in.observer.on_failure(
+      {.code = "limit-exceeded", .message = limit, .place = in.exceptions.unwound_from});
   return {};
 }
 
@@ -90,7 +91,7 @@ std::optional<std::string> Evaluator::represent(const Value& value) {
   std::optional<std::string> text;
   within_limits(in, source, [&] {
     Activation act(in, make<Frame>(source.top(), nullptr, in.loaded.main));
-    const Scoped raised(in.raised, {});
+    const Scoped raised(in.exceptions.raised, {});
     guarded(act, [&] { return text = builtins::to_repr(in, value).text, Flow::Next; });
     return Value();
   });

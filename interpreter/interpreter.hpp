@@ -89,6 +89,7 @@ struct SizeNames {
 };
 
 struct Site;
+class UncertainRaises;
 
 /// One running Code.
 struct Activation {
@@ -146,11 +147,41 @@ struct Catcher {
   /// One of these: the Try statement, or the classes that a context manager swallows.
   const Node* statement = nullptr;
   Value classes;
+  /// Where the states in which it may be reached are kept, if they are.
+  UncertainRaises* raises = nullptr;
   /// The interpreter's count of them when the block began.
   std::int64_t uncertainties = 0;
 };
 
 struct ContractCache;
+
+/// What is being raised and what may catch it.
+struct Exceptions {
+  std::vector<Catcher> catchers;
+  Raised raised;
+  /// The exceptions whose handlers are running, for a bare `raise`.
+  std::vector<Raised> handled;
+  /// Where a limit was passed.
+  Place unwound_from;
+};
+
+/// Events that a construct asks about by comparing their counts before and after its parts.
+struct Counts {
+  /// Things that may have raised.
+  std::int64_t uncertainties = 0;
+  std::int64_t dropped_paths = 0;
+  std::int64_t failures = 0;
+  /// Comparisons that involve a tensor's shape.
+  std::int64_t shape_tests = 0;
+};
+
+/// What is worked out from source text once, and never changes.
+struct SyntaxFacts {
+  std::unordered_map<const Code*, Summary> summaries;
+  /// A bit for each Library that a file makes use of.
+  std::unordered_map<const SourceFile*, unsigned> used_libraries;
+  std::shared_ptr<ContractCache> contracts;
+};
 
 /// What has and has not been evaluated, for whoever looks for more to check.
 struct Coverage {
@@ -195,7 +226,7 @@ class Interpreter {
 
   bool is_dynamic() const { return environment.computes_all; }
   /// Notes that something happened which may have raised an exception.
-  void note_uncertainty() { ++uncertainties; }
+  void note_uncertainty() { ++counts.uncertainties; }
 
   EvaluatorOptions options;
   Observer& observer;
@@ -205,6 +236,7 @@ class Interpreter {
   Symbols symbols;
   Heap heap;
 
+  SyntaxFacts syntax_facts;
   LoadedModules loaded;
   Budget budget;
 
@@ -212,33 +244,19 @@ class Interpreter {
   int call_depth = 0;
   const char* stack_base = nullptr;
   Site* site = nullptr;
-  std::vector<Catcher> catchers;
-  Raised raised;
-  /// Where a limit was passed.
-  Place unwound_from;
-  /// The exceptions whose handlers are running, for a bare `raise`.
-  std::vector<Raised> handled;
+  Exceptions exceptions;
   /// Objects that run code when the program drops them.
   Values finalizable;
 
-  std::int64_t uncertainties = 0;
-  std::int64_t dropped_paths = 0;
-  std::int64_t failures = 0;
-  /// Counts comparisons that involve a tensor's shape.
-  std::int64_t shape_tests = 0;
+  Counts counts;
   /// Above 0 in code whose failures are not the checked file's to report.
   int muted = 0;
   Guesses guesses;
   Escapes escapes;
   UnknownFacts unknowns;
   Coverage coverage;
-
-  std::unordered_map<const Code*, Summary> summaries;
-  /// A bit for each Library that a file makes use of.
-  std::unordered_map<const SourceFile*, unsigned> used_libraries;
   std::unordered_map<const Module*, SizeNames> module_size_names;
   GradientDoubts gradient_doubts;
-  std::shared_ptr<ContractCache> contracts;
 };
 
 /// The Name for a string literal, interned once.

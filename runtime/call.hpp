@@ -43,6 +43,11 @@ struct Environment {
   bool draws_samples = false;
   /// False on a path that may not be taken, where a write must forget the data instead.
   bool writes_data = true;
+  /// PyTorch's layers take their input with or without a batch axis. Where the rank is unknown,
+  /// keeping both would hide which axis holds the channels, so it is guessed unless this is
+  /// Unknown.
+  Truth has_batch_axis = Truth::Unknown;
+  bool has_guessed_batch_axis = false;
   std::size_t memory_limit = SIZE_MAX;
   std::uint64_t random_state = 0;
   LibrarySettings settings;

@@ -16,10 +16,10 @@ Explorer::Explorer(Interpreter& in)
 void Explorer::explore(const std::function<void()>& action) {
   World before;
   const Speculation speculation(in_, budget::kUncalledSteps);
-  const Scoped failures(in_.failures, std::min<std::int64_t>(in_.failures, 1));
+  const Scoped failures(in_.counts.failures, std::min<std::int64_t>(in_.counts.failures, 1));
   const TentativeEscapes escapes(in_);
   if (guarded(act_, [&] { return action(), Flow::Next; }) == Flow::Raise) {
-    const Raised raised = std::exchange(in_.raised, {});
+    const Raised raised = std::exchange(in_.exceptions.raised, {});
     // The defaults need not go together, whatever it is that refuses them.
     if (!raised.is_about_tensors && raised.failure && in_.guesses.is_open(Guess::Kind::Defaults) &&
         raised.type->name != "NotImplementedError")

@@ -6,6 +6,7 @@
 #include "interpreter/modules/standard_modules.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/execution.hpp"
+#include "interpreter/python/unknowns.hpp"
 
 namespace tsensor {
 namespace {
@@ -13,9 +14,6 @@ namespace {
 std::string top_name(std::string_view dotted) {
   return std::string(dotted.substr(0, dotted.find('.')));
 }
-
-/// What stands for a module, or a module's member, that was not found.
-Value unknown_import(const std::string& /*dotted*/) { return Value::unknown(); }
 
 /// A model imports only other models, whatever the program has done to `sys.modules`.
 void import_for_model(Activation& act, const Node& statement) {
@@ -100,7 +98,7 @@ Value import_member(Interpreter& in, const Value& source, const std::string& dot
   auto* module = source.as<Module>();
   if (module == nullptr) {
     if (source.is_unknown() && loader(in).table().attributes.find(Name(dotted)) == nullptr)
-      return unknown_import(fmt::format("{}.{}", dotted, name.text()));
+      return named_unknown(in, fmt::format("{}.{}", dotted, name.text()));
     // What stands in for a package in `sys.modules` still has its submodules.
     const Value member = find_attribute(in, source, name).value_or(Value::unknown());
     const Value child =
@@ -123,7 +121,7 @@ Value import_member(Interpreter& in, const Value& source, const std::string& dot
   const std::string missing = fmt::format("{}.{}", module->name, name.text());
   // What the models of `typing` and its like leave out is mostly for annotations.
   if (!module->is_model || module->is_tensor_library) note_unmodelled(in, missing);
-  return unknown_import(missing);
+  return named_unknown(in, missing);
 }
 
 /// For a source whose names are not all known.
@@ -201,7 +199,7 @@ Value import_module(Interpreter& in, const std::string& dotted) {
   if (!is_standard_module(top_name(dotted))) in.note_uncertainty();
   note_unmodelled(in, fmt::format("the module {}{}", dotted,
                                   loader(in).is_doubtful(dotted) ? " (two folders offer it)" : ""));
-  return unknown_import(dotted);
+  return named_unknown(in, dotted);
 }
 
 void execute_import(Activation& act, const Node& statement) {

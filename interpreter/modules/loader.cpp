@@ -292,9 +292,9 @@ void Loader::run(Module& module) {
 
 void Loader::run_from(Module& module, std::size_t first) {
   // The importer's counts are compared before and after, and are about its own code.
-  const Scoped shape_tests(in_.shape_tests, in_.shape_tests);
-  const Scoped dropped_paths(in_.dropped_paths, in_.dropped_paths);
-  const Scoped failures(in_.failures, std::int64_t{0});
+  const Scoped shape_tests(in_.counts.shape_tests, in_.counts.shape_tests);
+  const Scoped dropped_paths(in_.counts.dropped_paths, in_.counts.dropped_paths);
+  const Scoped failures(in_.counts.failures, std::int64_t{0});
   const Scoped muted(in_.muted, in_.muted + (in_.options.is_running ? 0 : 1));
   const Speculation speculation(in_, budget::kImportSteps);
   const Code& top = module.source->top();
@@ -306,11 +306,11 @@ void Loader::run_from(Module& module, std::size_t first) {
     const bool was_spent = in_.budget.is_spent();
     const Flow flow = execute(act, statement);
     steps_ += in_.budget.steps - start;
-    Raised raised = flow == Flow::Raise ? std::exchange(in_.raised, {}) : Raised();
+    Raised raised = flow == Flow::Raise ? std::exchange(in_.exceptions.raised, {}) : Raised();
     if (is_pausing_) return paused_.push_back({&module, position});
     if (!was_spent && in_.budget.is_spent())
       give_up(module, fmt::format("its budget of steps ran out on line {}", line()));
-    if (std::exchange(in_.failures, 0) > 0 && trouble_.empty())
+    if (std::exchange(in_.counts.failures, 0) > 0 && trouble_.empty())
       trouble_ =
           fmt::format("the module {} has an error, reached from line {}", module.name, line());
     if (flow != Flow::Raise) continue;

@@ -13,8 +13,9 @@ void run_definition(Interpreter& in, Module& module, const ModelDefinition& defi
   const SourceFile& source = definition.source();
   const AtStartUp start_up(in);
   Activation act(in, make<Frame>(source.top(), nullptr, &module));
-  if (execute(act, *source.top().body) == Flow::Raise && in.raised.failure)
-    note_unmodelled(in, fmt::format("{} ({})", source.path(), in.raised.failure->message));
+  if (execute(act, *source.top().body) == Flow::Raise && in.exceptions.raised.failure)
+    note_unmodelled(in,
+                    fmt::format("{} ({})", source.path(), in.exceptions.raised.failure->message));
 }
 
 Value native_member(const Module& module, Name name) {
@@ -42,15 +43,12 @@ Value implicit_name(Interpreter& in, const Module& module, Name name) {
 AtStartUp::AtStartUp(Interpreter& in)
     : outside_(in.heap),
       site_(in.site, nullptr),
-      catchers_(in.catchers, {}),
-      raised_(in.raised, {}),
+      catchers_(in.exceptions.catchers, {}),
+      raised_(in.exceptions.raised, {}),
       settings_(in.environment.settings, {}),
       speculation_(in, budget::kImportSteps),
       guesses_(in.guesses, {}),
-      uncertainties_(in.uncertainties, 0),
-      dropped_paths_(in.dropped_paths, 0),
-      shape_tests_(in.shape_tests, 0),
-      failures_(in.failures, 0) {}
+      counts_(in.counts, {}) {}
 
 std::optional<Library> library_of_module(std::string_view name) {
   constexpr std::pair<std::string_view, Library> kPackages[] = {

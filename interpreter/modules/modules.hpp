@@ -26,7 +26,7 @@ class AtStartUp {
   Scoped<LibrarySettings> settings_;
   Speculation speculation_;
   Scoped<Guesses> guesses_;
-  Scoped<std::int64_t> uncertainties_, dropped_paths_, shape_tests_, failures_;
+  Scoped<Counts> counts_;
 };
 
 /// The library whose package holds the module of this dotted name.

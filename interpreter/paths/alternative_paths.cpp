@@ -30,7 +30,8 @@ class AlternativePaths {
       keep_common(in_.guesses.held_since(held, Guess::Kind::Alternative),
                   &each == alternatives.data());
       if (flow == Flow::Raise) {
-        raised_.push_back(std::exchange(in_.raised, {}));
+        if (!act_.is_model) keep_for_handlers(in_);
+        raised_.push_back(std::exchange(in_.exceptions.raised, {}));
         before->swap();
         continue;
       }
@@ -68,7 +69,11 @@ class AlternativePaths {
     finished_.reset();
     if (!raised_.empty()) {
       act_.has_slipped = act_.has_slipped || (has_slip && act_.is_model);
-      ++in_.dropped_paths;
+      ++in_.counts.dropped_paths;
+      if (const auto failed = std::ranges::find_if(raised_, &Raised::is_about_tensors);
+          failed != raised_.end() && failed->failure)
+        note_abandoned(
+            in_, "this fails for one of the objects that it may use: " + failed->failure->message);
       mark_undecided(in_);
     }
     return join_all(results_);

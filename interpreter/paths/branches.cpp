@@ -59,7 +59,7 @@ Flow fork(Activation& act, Size condition, Action<Flow> then, Action<Flow> other
     set_aside(act, first, std::move(other));
     assume(condition, false);
     const Flow second = guarded(act, otherwise);
-    if (second == Flow::Raise) act.in.raised.is_conditional = true;
+    if (second == Flow::Raise) act.in.exceptions.raised.is_conditional = true;
     return second;
   }
   Value first_value = value != nullptr ? std::move(*value) : Value();
@@ -94,20 +94,21 @@ Value choose(Activation& act, Size condition, Action<Value> then, Action<Value> 
   const Flow flow = fork(
       act, condition, [&] { return value = then(), Flow::Next; },
       [&] { return value = otherwise(), Flow::Next; }, &value, guard);
-  if (flow == Flow::Raise) throw std::exchange(act.in.raised, {});
+  if (flow == Flow::Raise) throw std::exchange(act.in.exceptions.raised, {});
   return value;
 }
 
 void set_aside(Activation& act, Flow flow, std::unique_ptr<World> other) {
   Interpreter& in = act.in;
   if (flow == Flow::Raise) {
-    const Raised raised = std::exchange(in.raised, {});
+    const Raised raised = std::exchange(in.exceptions.raised, {});
     // A slip in a model says nothing of the library, so the other path is not the only outcome.
     if (raised.is_model_fault && act.is_model) act.has_slipped = true;
     if (!act.is_model && raised.type && !raised.is_about_tensors && !is_caught(in, raised.type))
       stop_if_undecided(in, "whether the program ends");
+    if (!act.is_model) keep_for_handlers(in);
     other->swap();
-    ++in.dropped_paths;
+    ++in.counts.dropped_paths;
     mark_undecided(in);
     return;
   }

@@ -35,11 +35,20 @@ Flow execute_while(Activation& act, const Node& statement);
 Flow for_each(Activation& act, Action<Value> iterable, const std::function<Flow(Value)>& turn,
               const Node* otherwise = nullptr);
 
-// exceptions.cpp
+// handlers.cpp
 
 Flow execute_try(Activation& act, const Node& statement);
 bool has_handlers(const Node& statement);
 Flow execute_with(Activation& act, const Node& statement);
+/// Whether a block that is running would catch an exception of this class.
+bool is_caught(Interpreter& in, const Ref<Class>& type);
+/// The current path has raised and is about to be dropped: keeps its state for those blocks.
+void keep_for_handlers(Interpreter& in);
+/// Notes that the running function has a block or a call that is meant to fail.
+void note_expected_failure(Interpreter& in);
+
+// exceptions.cpp
+
 Flow execute_raise(Activation& act, const Node& statement);
 Flow execute_assert(Activation& act, const Node& statement);
 /// Whether a condition takes a remainder, as one does that requires a size to divide another.
@@ -47,12 +56,10 @@ bool tests_divisibility(const Node& condition);
 /// Runs `action`, and turns what it throws into a Flow.
 Flow guarded(Activation& act, Action<Flow> action);
 Flow raise_value(Activation& act, const Value& exception);
+/// The object that a handler receives.
+const Value& exception_of(Interpreter& in, Raised& raised);
 /// Ends the current path without a report.
 Flow abandon_path(Interpreter& in);
-/// Whether a block that is running would catch an exception of this class.
-bool is_caught(Interpreter& in, const Ref<Class>& type);
 Ref<Class> exception_class(Interpreter& in, std::string_view name);
-/// Notes that the running functions have a block or a call that is meant to fail.
-void note_expected_failure(Interpreter& in);
 
 }  // namespace tsensor

@@ -10,6 +10,7 @@
 #include "interpreter/python/object_model.hpp"
 #include "interpreter/python/unknowns.hpp"
 #include "interpreter/tensors/gradients.hpp"
+#include "interpreter/tensors/torch_rules.hpp"
 
 namespace tsensor {
 namespace {
@@ -42,7 +43,9 @@ bool is_definition(const Value& value) {
 /// Follows what unknown code can reach, and forgets what it can write.
 class Reacher {
  public:
-  Reacher(Interpreter& in, Escapes& escapes) : in_(in), escapes_(escapes) {}
+  /// With `code`, functions are put there and not followed.
+  Reacher(Interpreter& in, Escapes& escapes, Values* code = nullptr)
+      : in_(in), escapes_(escapes), code_(code) {}
 
   void add(const Value& value, Reach reach) {
     if (value.is(Value::Tag::Object)) return pending_.push_back({value, reach});
@@ -78,7 +81,6 @@ class Reacher {
       pending_.pop_back();
       take(step);
     }
-    for (const Value& layer : std::exchange(layers_, {})) tell(layer);
     return true;
   }
 
@@ -129,6 +131,11 @@ class Reacher {
     }
     if (auto* iterator = value.as<Iterator>(); iterator != nullptr && step.reach >= Reach::Aliased)
       iterator->lose();
+    if (code_ != nullptr && (is_definition(value) || value.as<BoundMethod>() != nullptr) &&
+        step.reach < Reach::Given)
+      return;
+    if (code_ != nullptr && (value.as<Function>() != nullptr || value.as<BoundMethod>() != nullptr))
+      return code_->push_back(value);
     if (!is_reference(value) && value.as<Tuple>() == nullptr && value.as<Iterator>() == nullptr)
       return;
     const bool is_recorded = is_the_programs(value);
@@ -147,7 +154,8 @@ class Reacher {
       add(descriptor->setter, Reach::Through);
       add(descriptor->deleter, Reach::Through);
     } else if (const auto* iterator = value.as<Iterator>()) {
-      for (const Value& source : iterator->sources()) add(source, Reach::Through);
+      for (const Value& source : iterator->sources())
+        add(source, std::min(step.reach, Reach::Aliased));
     } else if (const auto* function = value.as<Function>(); function != nullptr && !is_recorded) {
       // A library's wrapper, such as a compiled function, holds the program's in its closure.
       for (const Frame* frame = function->parent.get(); frame != nullptr;
@@ -211,16 +219,32 @@ class Reacher {
     }
   }
 
+  /// Whoever holds a layer may switch its mode, train it, move it and change its precision.
+  void unsettle_layer(Instance& layer) {
+    const Name training = TSENSOR_NAME("training");
+    const Value* mode = layer.attributes.find(training);
+    if (mode == nullptr) mode = layer.inherited(training);
+    if (mode != nullptr && mode->known_integer())
+      layer.set(training, Value::boolean(Truth::Unknown));
+    for (const Namespace::Entry& entry : layer.attributes.entries()) {
+      for (const Alternative& each : entry.value.has_alternatives()
+                                         ? every_alternative(entry.value)
+                                         : Alternatives{{1, entry.value}}) {
+        auto* tensor = each.value.as<TensorObject>();
+        if (tensor == nullptr || tensor->tensor->library != Library::Torch) continue;
+        keep_only_shape(*tensor);
+        enter(each.value).owner = &layer;
+      }
+    }
+  }
+
   void visit_instance(Instance& instance, Reach reach) {
     if (is_constant(instance)) return;
     add(instance.type, Reach::Through);
     add(instance.payload.is_bound() ? unwrapped(&instance) : Value(), reach);
     if (reach != Reach::Rebuilt && keeps_structure(instance)) {
       reach = Reach::Through;
-      layers_.emplace_back(&instance);
-      for (const Namespace::Entry& entry : instance.attributes.entries())
-        if (entry.value.as<TensorObject>() != nullptr && is_reference(entry.value))
-          enter(entry.value).owner = &instance;
+      unsettle_layer(instance);
     }
     visit_attributes(instance, reach);
     if (reach >= Reach::Given) {
@@ -380,10 +404,10 @@ class Reacher {
     variable.is_changed ? change(value) : add(value, Reach::Through);
     if (!variable.is_assigned) return;
     if (auto* module = scope.as<Module>()) return make_unknown(*module, variable.place.name);
-    if (is_plain_unknown(value)) return;
+    if (value.is_shifting()) return;
     lose(value);
     scope.object()->will_write();
-    scope.as<Frame>()->slots[variable.place.binding.slot] = Value::unknown();
+    scope.as<Frame>()->slots[variable.place.binding.slot] = Value::shifting();
   }
 
   /// For what a function changes in place.
@@ -396,22 +420,11 @@ class Reacher {
     }
   }
 
-  /// Lets a layer's model forget its mode and where its parameters are.
-  void tell(const Value& layer) {
-    const Value hook = special_method(in_, layer, TSENSOR_NAME("__escaped__"));
-    if (!hook.is_bound() || in_.activation == nullptr) return;
-    const Speculation own_steps(in_, budget::kUncalledSteps);
-    const Scoped site(in_.site, static_cast<Site*>(nullptr));
-    const Scoped uncertainties(in_.uncertainties, in_.uncertainties);
-    const Scoped raised(in_.raised, {});
-    guarded(*in_.activation, [&] { return call(in_, hook, Values()), Flow::Next; });
-  }
-
   Interpreter& in_;
   Escapes& escapes_;
+  Values* code_;
   std::vector<Step> pending_;
   std::unordered_map<const Object*, Step> visited_;
-  Values layers_;
   Values watched_;
 };
 
@@ -425,7 +438,7 @@ TentativeEscapes::TentativeEscapes(Interpreter& in)
 }
 
 const Summary& summary_of(Interpreter& in, const Code& code) {
-  const auto [entry, is_new] = in.summaries.try_emplace(&code);
+  const auto [entry, is_new] = in.syntax_facts.summaries.try_emplace(&code);
   if (is_new) entry->second = summarise(code);
   return entry->second;
 }
@@ -462,9 +475,11 @@ void escape(Interpreter& in, const Value& value) { run_unknown_code(in, {value})
 void forget(Interpreter& in, const Value& value) {
   if (!value.is(Value::Tag::Object) && !value.has_alternatives()) return;
   Escapes once;
-  Reacher reacher(in, once);
+  Values callbacks;
+  Reacher reacher(in, once, &callbacks);
   reacher.add(value, Reach::Rebuilt);
   reacher.run();
+  escape_callbacks(in, callbacks);
 }
 
 void store_through_unknown(Interpreter& in, Name name, const Value& value) {

@@ -12,11 +12,11 @@ bool is_plain_unknown(const Value& value) {
 
 void make_unknown(AttributeHolder& holder, Name name) {
   const Namespace::Entry* entry = holder.attributes.entry(name);
-  if (entry != nullptr && is_plain_unknown(entry->value)) return;
+  if (entry != nullptr && entry->value.is_shifting()) return;
   const bool is_optional = entry == nullptr || !entry->value.is_bound() || entry->is_optional;
   if (entry != nullptr) lose(entry->value);
   holder.will_write();
-  holder.attributes.set(name, Value::unknown(), is_optional);
+  holder.attributes.set(name, Value::shifting(), is_optional);
 }
 
 void forget_container(const Value& container) {

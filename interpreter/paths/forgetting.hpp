@@ -8,7 +8,7 @@
 /// Giving up what code that was not followed may have changed.
 namespace tsensor {
 
-/// Whether there is nothing left to forget of `value`.
+/// Whether nothing at all is known of `value`.
 bool is_plain_unknown(const Value& value);
 void make_unknown(AttributeHolder& holder, Name name);
 /// Stands in for a call that is not followed, and counts it as undecided.

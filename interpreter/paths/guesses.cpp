@@ -56,12 +56,12 @@ const Node* selecting_guard(const Activation& act) {
   const std::vector<Assignment> assignments = assignments_in(*code.body);
   const bool has_caller = act.caller != nullptr && act.caller->node->kind != NodeKind::Block;
   const bool is_method = act.frame->parent && act.frame->parent->code.kind == Code::Kind::Class;
-  // Another file serves callers and subclasses that are not seen here.
+  // Another file serves callers, subclasses and modes that are not seen here.
   const bool is_imported = code.file != act.in.loaded.main_source;
   std::unordered_set<Name> parameters;
   std::unordered_set<Name> data;
   for (std::size_t i = 0; has_caller && i < code.parameters.size(); ++i) {
-    if (i > 0 || !is_method || is_imported) parameters.insert(code.parameters[i].name);
+    if (i > 0 || !is_method) parameters.insert(code.parameters[i].name);
     if (is_imported || is_data(act.frame->slots[i])) data.insert(code.parameters[i].name);
   }
   std::unordered_set<Name> items;
@@ -82,7 +82,7 @@ const Node* selecting_guard(const Activation& act) {
       return guard.node;
     // What a test of shapes lets through may go with how this object was built.
     if (guard.is_about_shapes && is_one_call_of_many) return guard.node;
-    if ((varies_with_call && of_call.appear_in(guard.node)) ||
+    if ((varies_with_call && (is_imported || of_call.appear_in(guard.node))) ||
         (varies_with_turn && of_turn.appear_in(guard.node)))
       return guard.node;
   }

@@ -58,7 +58,8 @@ void check_endless_loop(const Interpreter& in, const Node& loop, std::int64_t st
   const auto is_try = [](const Catcher& each) {
     return each.statement != nullptr || each.classes.is_bound();
   };
-  if (is_constant && std::ranges::none_of(in.catchers, is_try) && !has_way_out(loop.children[1]))
+  if (is_constant && std::ranges::none_of(in.exceptions.catchers, is_try) &&
+      !has_way_out(loop.children[1]))
     throw LimitExceeded{
         fmt::format("this loop has no way out, and has run {} statements", limit::kEndlessSteps)};
 }

@@ -20,9 +20,9 @@ bool holds_failed(const Value& value) {
 }
 
 bool follows_a_failure(const Interpreter& in, std::span<const Operand> operands) {
-  return in.failures > 0 && std::any_of(operands.begin(), operands.end(), [](const Operand& each) {
-           return holds_failed(each.value);
-         });
+  return in.counts.failures > 0 &&
+         std::any_of(operands.begin(), operands.end(),
+                     [](const Operand& each) { return holds_failed(each.value); });
 }
 
 /// Nearly anything may raise for some value, as `int(text)` and `table[key]` do.
@@ -49,7 +49,7 @@ Value settle_failure(Interpreter& in, Site& site, Raised& raised) {
   raised.failure->operands.assign(site.operands.begin(), site.operands.end());
   // A library's assertion ends the path, as the user's own does.
   if (raised.failure->code == code_of(Fault::AssertionFailed) || is_caught(in, raised.type)) {
-    --in.uncertainties;
+    --in.counts.uncertainties;
     throw std::move(raised);
   }
   const std::optional<Guess> guess = report(in, *raised.failure);
@@ -101,7 +101,8 @@ Value at_site(Activation& act, const Node& node, std::span<const Operand> operan
     result = settle_failure(in, site, raised);
   }
   if (result.is_failed()) return result;
-  if (!in.catchers.empty() && may_have_raised(operands, callee, result)) in.note_uncertainty();
+  if (!in.exceptions.catchers.empty() && may_have_raised(operands, callee, result))
+    in.note_uncertainty();
   if (follows_a_failure(in, operands) && (site.is_operation || result.is_unknown()))
     return Value::failed();
   if (in.options.traces && in.muted == 0) mark_origins(in, site.place, operands, result);
@@ -150,17 +151,17 @@ void locate(Interpreter& in, Failure& failure, const Node& node) {
 }
 
 std::optional<Guess> report(Interpreter& in, Failure& failure) {
-  if (in.muted > 0 || failure.place.file == nullptr) return ++in.failures, std::nullopt;
+  if (in.muted > 0 || failure.place.file == nullptr) return ++in.counts.failures, std::nullopt;
   failure.guesses = guesses_behind(in, failure);
   if (const std::optional<Guess> guess = in.observer.judge(failure)) {
     in.guesses.held.push_back({guess->kind, failure.place.node});
     if (guess->kind == Guess::Kind::Defaults || guess->kind == Guess::Kind::Unexpected)
-      ++in.failures;
+      ++in.counts.failures;
     if (guess->kind == Guess::Kind::Arm || guess->kind == Guess::Kind::Alternative)
       note_unfinished(in);
     return guess;
   }
-  ++in.failures;
+  ++in.counts.failures;
   in.observer.on_failure(failure);
   if (in.is_dynamic()) throw Halt{};
   return std::nullopt;
@@ -170,9 +171,9 @@ void report_uncaught(Interpreter& in, const Raised& raised, bool only_tensor_pro
   if (!raised.failure || raised.is_conditional || raised.is_model_fault) return;
   Failure& failure = *raised.failure;
   // After one mistake the program's lists and attributes are not what it meant them to be.
-  if (raised.is_about_tensors || (!only_tensor_problems && in.failures == 0)) {
+  if (raised.is_about_tensors || (!only_tensor_problems && in.counts.failures == 0)) {
     report(in, failure);
-  } else if (in.failures == 0 && in.muted == 0 && failure.place.file != nullptr &&
+  } else if (in.counts.failures == 0 && in.muted == 0 && failure.place.file != nullptr &&
              (failure.place.node->kind != NodeKind::Raise || !failure.called_from.empty())) {
     in.observer.on_abandoned(
         failure.place,
@@ -183,17 +184,16 @@ void report_uncaught(Interpreter& in, const Raised& raised, bool only_tensor_pro
 void stop_if_undecided(Interpreter& in, std::string_view effect) {
   if (!in.options.is_running) return;
   Place cause = in.heap.has_other_paths() ? first_fork(in) : Place();
-  for (const Catcher& catcher : in.catchers)
+  for (const Catcher& catcher : in.exceptions.catchers)
     if (cause.file == nullptr && catcher.statement != nullptr && !catcher.activation->is_model &&
-        has_handlers(*catcher.statement) && catcher.uncertainties != in.uncertainties)
+        has_handlers(*catcher.statement) && catcher.uncertainties != in.counts.uncertainties)
       cause = {catcher.activation->frame->code.file, catcher.statement->children[0]->children[0]};
   if (cause.file == nullptr && !in.heap.has_other_paths()) return;
   const Place place = user_place(in);
   in.observer.on_failure(
       {.code = "unknown-condition",
-       .message = fmt::format(
-           "the run stops here, since {} on line {} depends on this, which is not known", effect,
-           place.line()),
+       .message =
+           fmt::format("the run stops here, since {} depends on this, which is not known", effect),
        .place = cause.file != nullptr ? cause : place});
   throw Halt{};
 }

@@ -51,11 +51,11 @@ bool is_defined_by_user(const Value* member) {
 
 /// Runs `read`, and takes an AttributeError for a miss.
 Found unless_missing(Interpreter& in, Action<Found> read) {
-  const std::int64_t dropped = in.dropped_paths;
+  const std::int64_t dropped = in.counts.dropped_paths;
   try {
     Found found = read();
     // A path that was dropped may have raised one.
-    found.is_certain = found.is_certain && in.dropped_paths == dropped;
+    found.is_certain = found.is_certain && in.counts.dropped_paths == dropped;
     return found;
   } catch (const Raised& raised) {
     if (raised.type && !raised.type->derives_from(*exception_class(in, "AttributeError"))) throw;

@@ -169,9 +169,10 @@ bool recurses_blindly(const Interpreter& in, const Function& function, const Arg
       !function.module().is_model)
     return true;
   int allowed = budget::kUnknownRecursion * (function.module().is_model ? 2 : 1);
-  // A library's walk down a tree of layers ends where the tree does.
-  const bool is_walk =
-      function.module().is_model && arguments.size() > 0 && arguments[0].as<Instance>() != nullptr;
+  // A pass through a tree of layers ends where the tree does.
+  const bool is_walk = function.module().is_model &&
+                       (function.code.name == "__call__" || function.code.name == "forward") &&
+                       arguments.size() > 0 && arguments[0].as<Instance>() != nullptr;
   for (const Activation* act = in.activation; act != nullptr && allowed > 0; act = act->caller)
     if (&act->frame->code == &function.code && act->is_branched() &&
         (!is_walk || act->frame->slots[0].identical(arguments[0])))

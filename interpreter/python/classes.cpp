@@ -239,7 +239,7 @@ class Definition {
     Values seen(code_.slots.size());
     Activation act(in_, body_);
     for (const Node* statement : code_.body->children) {
-      if (execute(act, *statement) == Flow::Raise) throw std::exchange(in_.raised, {});
+      if (execute(act, *statement) == Flow::Raise) throw std::exchange(in_.exceptions.raised, {});
       for (std::size_t slot = 0; slot < seen.size(); ++slot) {
         if (body_->slots[slot].identical(seen[slot])) continue;
         seen[slot] = body_->slots[slot];

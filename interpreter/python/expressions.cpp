@@ -55,7 +55,7 @@ Size both(Activation& act, const Node& guard, Size first, Action<Size> second) {
   Size other = 0;
   const Flow flow = branch(
       act, first, [&] { return other = second(), Flow::Next; }, [] { return Flow::Next; }, &guard);
-  if (flow == Flow::Raise) throw std::exchange(act.in.raised, {});
+  if (flow == Flow::Raise) throw std::exchange(act.in.exceptions.raised, {});
   return first * other;
 }
 
@@ -289,7 +289,7 @@ Size test(Activation& act, const Node& expression, std::vector<Operand>* compare
 Value evaluate_in(Interpreter& in, const Ref<Frame>& frame, const Node& expression) {
   Activation act(in, frame);
   Value value = Value::unknown();
-  const Scoped raised(in.raised, {});
+  const Scoped raised(in.exceptions.raised, {});
   guarded(act, [&] { return value = evaluate(act, expression), Flow::Next; });
   return value;
 }

@@ -28,7 +28,7 @@ void finalize_dropped(Activation& act) {
     const Value object = std::move(*dropped);
     in.finalizable.erase(dropped);
     const auto* generator = object.as<Iterator>();
-    const Scoped raised(in.raised, {});
+    const Scoped raised(in.exceptions.raised, {});
     const Scoped result(act.result, {});
     const auto finalize = [&] {
       // Python ignores what a finalizer raises.

@@ -30,7 +30,7 @@ bool has_cleanup(const Node* node) {
 
 [[noreturn]] void throw_exception(Interpreter& in, const Value& exception) {
   raise_value(*in.activation, exception);
-  throw std::exchange(in.raised, {});
+  throw std::exchange(in.exceptions.raised, {});
 }
 
 class Generator final : public Iterator {
@@ -109,7 +109,7 @@ class Generator final : public Iterator {
       returned_ = std::move(act.result);
       return false;
     }
-    Raised raised = std::exchange(in.raised, {});
+    Raised raised = std::exchange(in.exceptions.raised, {});
     returned_ = Value::none();
     if (raised.type && raised.type->name == "StopIteration" && !act.is_model &&
         !raised.is_conditional && !suspension_.summary.is_bound())

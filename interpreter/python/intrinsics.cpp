@@ -107,7 +107,7 @@ Value become(Interpreter& /*in*/, Arguments& arguments) {
   return arguments[0];
 }
 
-Value attributes_of(Interpreter& in, Arguments& arguments) {
+Value attributes_of(Interpreter& /*in*/, Arguments& arguments) {
   const auto* holder = arguments[0].is(Value::Tag::Object)
                            ? dynamic_cast<const AttributeHolder*>(arguments[0].object())
                            : nullptr;
@@ -116,10 +116,6 @@ Value attributes_of(Interpreter& in, Arguments& arguments) {
   bool is_open = holder->attributes.is_open;
   for (const Namespace::Entry& entry : holder->attributes.entries()) {
     if (!entry.value.is_bound() || entry.value.as<LazyImport>() != nullptr) continue;
-    const Truth fits =
-        arguments.size() > 1 ? is_instance(in, entry.value, arguments[1]) : Truth::Yes;
-    if (fits == Truth::Unknown) return Value::unknown();
-    if (fits == Truth::No) continue;
     dict->set(Value::string(std::string(entry.name.text())), entry.value);
     is_open = is_open || (entry.is_optional && holder->inherited(entry.name) == nullptr);
   }

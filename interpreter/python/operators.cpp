@@ -3,6 +3,7 @@
 #include "interpreter/paths/limits.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/builtins/builtin_types.hpp"
+#include "interpreter/python/builtins/support.hpp"
 #include "interpreter/python/object_model.hpp"
 #include "interpreter/tensors/tensors.hpp"
 
@@ -127,8 +128,17 @@ Value compare_unknown(Interpreter& in, Operator op, const Value& unknown, const 
   return is_any(unknown) || is_any(other) ? Value::unknown() : Value::boolean(Truth::Unknown);
 }
 
+/// For a container that is joined with an Unknown, which then holds its items.
+void lose_items(const Value& container) {
+  if (const Values* items = builtins::items_of(container))
+    for (const Value& item : *items) lose(item);
+  if (const auto* dict = container.as<Dict>())
+    for (const Dict::Entry& entry : dict->entries()) lose(entry.value);
+}
+
 Value unknown_binary(Interpreter& in, Operator op, const Value& left, const Value& right) {
   if (left.is_failed() || right.is_failed()) return Value::failed();
+  if (op == Operator::Add || op == Operator::BitOr) lose_items(left), lose_items(right);
   if (is_equality(op))
     return left.is_unknown() ? compare_unknown(in, op, left, right)
                              : compare_unknown(in, op, right, left);
@@ -237,7 +247,8 @@ Size are_equal_objects(Interpreter& in, const Value& left, const Value& right) {
 }  // namespace
 
 Value binary(Interpreter& in, Operator op, const Value& left, const Value& right) {
-  if (op >= Operator::Equal && (is_about_shape(left) || is_about_shape(right))) ++in.shape_tests;
+  if (op >= Operator::Equal && (is_about_shape(left) || is_about_shape(right)))
+    ++in.counts.shape_tests;
   if (op == Operator::Is || op == Operator::IsNot)
     return negated_if(op == Operator::IsNot, is_same(in, left, right));
   try {
@@ -316,7 +327,7 @@ Size truthiness(Interpreter& in, const Value& value) {
     case Value::Tag::Bool:
       return value.size();
     case Value::Tag::Int:
-      in.shape_tests += value.is_measured() ? 1 : 0;
+      in.counts.shape_tests += value.is_measured() ? 1 : 0;
       return Size(1) - is_equal(value.size(), 0);
     case Value::Tag::Float:
       return value.real() != 0 ? 1 : 0;

@@ -33,11 +33,11 @@ Flow execute_if(Activation& act, const Node& statement) {
     return block != nullptr ? suspend_at(act, execute(act, *block), {child}) : Flow::Next;
   };
   if (act.is_resuming) return arm(resume_point(act).position);
-  const std::int64_t shape_tests = act.in.shape_tests;
+  const std::int64_t shape_tests = act.in.counts.shape_tests;
   const Size condition = test(act, statement[0]);
-  const Scoped guard(act.guard_is_about_shapes,
-                     act.in.shape_tests != shape_tests || (!act.is_model && is_refusal(statement) &&
-                                                           tests_divisibility(statement[0])));
+  const Scoped guard(act.guard_is_about_shapes, act.in.counts.shape_tests != shape_tests ||
+                                                    (!act.is_model && is_refusal(statement) &&
+                                                     tests_divisibility(statement[0])));
   const Scoped ifs(act.open_ifs, act.open_ifs + 1);
   return branch(
       act, condition, [&] { return arm(1); }, [&] { return arm(2); }, &statement[0]);
@@ -130,7 +130,6 @@ Flow dispatch(Activation& act, const Node& statement) {
     case NodeKind::ImportFrom:
     case NodeKind::ImportAll:
       execute_import(act, statement);
-      name_missing_import(act, statement);
       break;
     default:
       // Text that did not parse may have changed whatever it names.
@@ -146,7 +145,8 @@ Flow dispatch(Activation& act, const Node& statement) {
 bool is_absorbed(const Activation& act, const Raised& raised) {
   if (!raised.is_model_fault) return false;
   Interpreter& in = act.in;
-  const bool has_model_handler = !in.catchers.empty() && in.catchers.back().activation->is_model;
+  const bool has_model_handler =
+      !in.exceptions.catchers.empty() && in.exceptions.catchers.back().activation->is_model;
   return !((has_model_handler || !act.frame->module->is_tensor_library) &&
            is_caught(in, raised.type));
 }
@@ -165,7 +165,7 @@ bool is_failing_exit(const Raised& raised) {
 /// Deals with an exception that has reached a module's top level. False if the module ends here.
 bool recover(Activation& act, const Node& statement) {
   Interpreter& in = act.in;
-  const Raised raised = std::exchange(in.raised, {});
+  const Raised raised = std::exchange(in.exceptions.raised, {});
   if (raised.type && raised.type->name == "SystemExit") {
     if (in.options.is_running && is_failing_exit(raised)) report_uncaught(in, raised, false);
     return false;
@@ -259,7 +259,7 @@ Value run_body(Activation& act) {
   if (flow == Flow::Next) act.result = Value::none();
   if (rejoin(act, act.returned, flow != Flow::Raise, flow))
     return act.has_slipped ? Value::unknown() : std::move(act.result);
-  Raised raised = std::exchange(act.in.raised, {});
+  Raised raised = std::exchange(act.in.exceptions.raised, {});
   if (!is_absorbed(act, raised)) throw std::move(raised);
   note_unmodelled(act.in, fmt::format("{} with these arguments ({})", act.frame->code.name.text(),
                                       raised.failure->message));

@@ -63,20 +63,20 @@ class MethodIterator final : public Iterator {
  private:
   Step advance(Interpreter& in, Value& item) override {
     const Ref<Class> end = exception_class(in, is_indexed_ ? "IndexError" : "StopIteration");
-    const std::int64_t dropped = in.dropped_paths;
-    in.catchers.push_back({in.activation, nullptr, end});
+    const std::int64_t dropped = in.counts.dropped_paths;
+    in.exceptions.catchers.push_back({in.activation, nullptr, end});
     const Flow flow = guarded(*in.activation, [&] {
       item = call(in, method_, is_indexed_ ? Values{Value::integer(next_++)} : Values());
       return Flow::Next;
     });
-    in.catchers.pop_back();
+    in.exceptions.catchers.pop_back();
     if (flow == Flow::Raise) {
-      Raised raised = std::exchange(in.raised, {});
+      Raised raised = std::exchange(in.exceptions.raised, {});
       if (raised.type && !raised.type->derives_from(*end)) throw std::move(raised);
       return Step::Done;
     }
     // It may have ended on a path that was dropped, or inside a call that is not known.
-    if (in.dropped_paths == dropped && !item.is_unknown()) return Step::Item;
+    if (in.counts.dropped_paths == dropped && !item.is_unknown()) return Step::Item;
     lose();
     item = Value::unknown();
     return Step::Unknown;

@@ -1,7 +1,6 @@
 // What the resolved name of something that is not modelled tells about it.
 #include <algorithm>
 
-#include "interpreter/python/execution.hpp"
 #include "interpreter/python/unknowns.hpp"
 
 namespace tsensor {
@@ -89,21 +88,6 @@ Value named_unknown(Interpreter& in, std::string dotted) {
   Value unknown = Value::unknown();
   in.unknowns.names.emplace(unknown.size().payload(), std::move(dotted));
   return unknown;
-}
-
-void name_missing_import(Activation& act, const Node& statement) {
-  if (statement.children.empty()) return;
-  const Value bound = peek_variable(*act.frame, statement[0]);
-  if (!bound.is_unknown(Value::Sort::Any) || bound.has_alternatives()) return;
-  const std::string_view module = statement.text;
-  const bool is_member = statement.kind == NodeKind::ImportFrom;
-  // A name that another module has passed on keeps the one that it has.
-  act.in.unknowns.names.try_emplace(
-      bound.size().payload(),
-      is_member
-          ? fmt::format("{}{}.{}", std::string(statement.integer, '.'), module,
-                        statement.name.text())
-          : std::string(statement.integer != 0 ? module : module.substr(0, module.find('.'))));
 }
 
 std::string_view name_of_unknown(const Interpreter& in, const Value& value) {

@@ -48,7 +48,7 @@ void find_imports_and_uses(const Node* node, std::vector<const Node*>& imports,
 
 /// The libraries other than PyTorch whose names `file` both imports and uses.
 unsigned rivals_in(Interpreter& in, const SourceFile& file) {
-  const auto [entry, is_new] = in.used_libraries.try_emplace(&file);
+  const auto [entry, is_new] = in.syntax_facts.used_libraries.try_emplace(&file);
   if (!is_new) return entry->second;
   std::vector<const Node*> imports;
   std::unordered_set<Name> used;

@@ -30,8 +30,6 @@ Value call_unknown(Interpreter& in, const Value& function, const Arguments& argu
 
 /// A new Unknown for what a module that is not modelled has under the dotted name.
 Value named_unknown(Interpreter& in, std::string dotted);
-/// Names the Unknown that an import statement has just bound, if it has.
-void name_missing_import(Activation& act, const Node& statement);
 /// Empty unless `value` is such an Unknown.
 std::string_view name_of_unknown(const Interpreter& in, const Value& value);
 /// An Unknown for a part or a result of `whole`, named by `step` if `whole` has a name.

@@ -30,6 +30,8 @@ void show_entries(const Instance& view) {
   if (shown == nullptr) return;
   if (dict == nullptr || dict->is_open()) {
     shown->items.clear();
+    for (std::size_t i = 0; dict != nullptr && i < dict->entries().size(); ++i)
+      lose(part_of(kPart, dict->entries()[i]));
     shown->rest = part_of(kPart, {Value::unknown(), Value::unknown()});
     return;
   }

@@ -1,5 +1,7 @@
 #include "interpreter/syntax/targets.hpp"
 
+#include <algorithm>
+
 namespace tsensor {
 namespace {
 
@@ -70,6 +72,13 @@ void add_assignments(const Node& node, std::vector<Assignment>& assignments) {
 }
 
 }  // namespace
+
+bool has_node(const Node* node, const std::function<bool(const Node&)>& is_wanted) {
+  return node != nullptr &&
+         (is_wanted(*node) || std::ranges::any_of(node->children, [&](const Node* child) {
+            return has_node(child, is_wanted);
+          }));
+}
 
 std::vector<Assignment> assignments_in(const Node& statement) {
   std::vector<Assignment> assignments;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "interpreter/syntax/tree.hpp"
@@ -10,6 +11,9 @@ namespace tsensor {
 std::vector<const Node*> bound_variables(const Node& statement);
 /// The targets that a statement assigns to, with tuples taken apart.
 void collect_targets(const Node& statement, std::vector<const Node*>& targets);
+
+/// Whether `node` or any below it, not counting nested scopes, is wanted.
+bool has_node(const Node* node, const std::function<bool(const Node&)>& is_wanted);
 
 /// A variable that is given all or part of what `source` evaluates to.
 struct Assignment {

@@ -18,8 +18,8 @@ struct ContractCache {
 namespace {
 
 ContractCache& cache_of(Interpreter& in) {
-  if (!in.contracts) in.contracts = std::make_shared<ContractCache>();
-  return *in.contracts;
+  if (!in.syntax_facts.contracts) in.syntax_facts.contracts = std::make_shared<ContractCache>();
+  return *in.syntax_facts.contracts;
 }
 
 const Node* unquoted(Interpreter& in, const Node* annotation) {

@@ -264,7 +264,16 @@ Value may_be_parameter(Interpreter& /*in*/, Arguments& arguments) {
                         (tensor_of(value) != nullptr && !is_plain_tensor(value)));
 }
 
-constexpr NativeFunction kMemberIntrinsics[] = {{"may_be_parameter", may_be_parameter},
+Value store_own(Interpreter& in, Arguments& arguments) {
+  auto* module = arguments[0].as<Instance>();
+  const auto* name = arguments[1].as<Str>();
+  if (module == nullptr || name == nullptr) return forget(in, arguments[0]), Value::none();
+  module->set(Name(name->text), arguments[2]);
+  return Value::none();
+}
+
+constexpr NativeFunction kMemberIntrinsics[] = {{"store_own", store_own},
+                                                {"may_be_parameter", may_be_parameter},
                                                 {"member_setter", member_setter},
                                                 {"register_member", register_member},
                                                 {"unregister_member", unregister_member},

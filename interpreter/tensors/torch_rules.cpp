@@ -18,6 +18,24 @@ Value call_under_autocast(Interpreter& in, Function& function, const Arguments& 
                      Value::tuple(arguments.positional), keywords_of(arguments)});
 }
 
+void keep_only_shape(TensorObject& object) {
+  const Tensor& tensor = *object.tensor;
+  const Name flag = TSENSOR_NAME("requires_grad");
+  const Value* needs_gradient = object.attributes.find(flag);
+  if (tensor.storage) tensor.storage->forget();
+  const bool is_floating = is_float(tensor.dtype) || is_complex(tensor.dtype);
+  if (!is_floating && tensor.device == Device::Unknown && needs_gradient != nullptr &&
+      !needs_gradient->known_integer())
+    return;
+  object.set(flag, Value::boolean(Truth::Unknown));
+  object.tensor =
+      std::make_shared<const Tensor>(Tensor{.shape = tensor.shape,
+                                            .dtype = is_floating ? DType::Unknown : tensor.dtype,
+                                            .library = Library::Torch,
+                                            .device = Device::Unknown,
+                                            .exact_strides = false});
+}
+
 bool is_permuted(const Value& value) {
   const Tensor* tensor = tensor_of(value);
   return tensor != nullptr && tensor->library == Library::Torch && tensor->exact_strides &&

@@ -15,6 +15,9 @@ bool is_permuted(const Value& value);
 /// element by element.
 Value follow_layout(Interpreter& in, std::string_view name, const Value& operand, Value result);
 
+/// For a layer's tensor: forgets its values, device, strides and gradient, and a floating dtype.
+void keep_only_shape(TensorObject& object);
+
 /// The keyword arguments, as `**kwargs` would hold them.
 Ref<Dict> keywords_of(const Arguments& arguments);
 

@@ -51,9 +51,10 @@ Alternatives alternatives_of(const Value& value) {
 }
 
 Value narrowed(Value value) {
+  if (value.is_shifting()) return Value::unknown();
   if (!value.has_alternatives()) return value;
   const Alternatives possible = alternatives_of(value);
-  return possible.size() == 1 ? possible[0].value : value;
+  return possible.size() == 1 ? narrowed(possible[0].value) : value;
 }
 
 Value choice_of(Alternatives alternatives) {

@@ -24,7 +24,8 @@ inline constexpr std::size_t kMostAlternatives = 64;
 const Alternatives& every_alternative(const Value& value);
 /// What `value` may be on the current path; for a plain value, itself.
 Alternatives alternatives_of(const Value& value);
-/// The one alternative that the current path leaves, or else `value`.
+/// What a read of `value` gives: the one alternative that the current path leaves, a new Unknown
+/// for a shifting one, or else `value`.
 Value narrowed(Value value);
 /// The value that has these alternatives, none of which has any of its own.
 Value choice_of(Alternatives alternatives);

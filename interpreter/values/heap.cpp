@@ -92,7 +92,7 @@ void Heap::worlds_changed() {
     latest_save_ = std::max(latest_save_, world->saved_at_);
     if (world->use_ == World::Use::Record) continue;
     latest_branch_ = std::max(latest_branch_, world->saved_at_);
-    ++other_paths_;
+    other_paths_ += world->use_ == World::Use::Path ? 1 : 0;
   }
   environment_.writes_data = other_paths_ == 0;
 }
@@ -156,7 +156,8 @@ void World::merge(Joiner& joiner) {
     Object& object = *difference.object;
     object.save();
     object.join_state(*difference.state, joiner);
-    object.set_settled(difference.is_settled && object.is_settled_);
+    // What either path has forgotten, their join has.
+    object.set_settled(difference.is_settled || object.is_settled_);
   }
   differences_.clear();
   LibrarySettings& settings = heap_.environment_.settings;

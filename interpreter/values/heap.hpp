@@ -79,7 +79,7 @@ class Heap {
   std::uint64_t clock_ = 0;
   /// When the latest of `worlds_` was saved.
   std::uint64_t latest_save_ = 0;
-  /// The same, and the count, for those that are paths.
+  /// The same, and the count, for those that are paths; the count leaves out raised ones.
   std::uint64_t latest_branch_ = 0;
   std::size_t other_paths_ = 0;
   std::vector<World*> worlds_;
@@ -92,9 +92,9 @@ class Heap {
 /// object leaves its old state here. A branch thus costs what its arms write.
 class World {
  public:
-  /// A record is a state that may never be needed. Unlike a path, it does not keep the current one
-  /// from writing tensors' data or advancing iterators.
-  enum class Use : std::uint8_t { Path, Record };
+  /// Unlike a path, the others do not keep the current one from writing tensors' data or printing.
+  /// A record may never be needed, so it does not keep it from advancing iterators either.
+  enum class Use : std::uint8_t { Path, RaisedPath, Record };
 
   /// Saves the current state.
   explicit World(Use use = Use::Path);

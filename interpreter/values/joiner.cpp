@@ -14,6 +14,8 @@ namespace {
 constexpr int kMaxJoinDepth = 8;
 /// Conditions are multiplied at each join, so only this many alternatives keep theirs.
 constexpr std::size_t kMostRelatedAlternatives = 4;
+/// Joins gather no more than this many, since each use of the value follows them all.
+constexpr std::size_t kMostGatheredAlternatives = 12;
 
 Value::Sort sort_of(const Value& value) {
   if (value.is_unknown()) return value.sort();
@@ -50,6 +52,13 @@ bool is_simple(const Alternative& alternative) {
   if (condition.kind() != Size::Kind::Polynomial) return true;
   const Terms terms = Symbols::current().terms_of(condition);
   return terms.size() == 2 && terms[0].factors.size() + terms[1].factors.size() == 1;
+}
+
+/// The conditions of many alternatives are about to be dropped, and are not worth deciding.
+Alternatives candidates_of(const Value& value) {
+  const bool has_many =
+      value.has_alternatives() && every_alternative(value).size() > kMostRelatedAlternatives;
+  return has_many ? every_alternative(value) : alternatives_of(value);
 }
 
 bool is_optional_value(const Value& none, const Value& value) {
@@ -92,7 +101,8 @@ Value Joiner::join(const Value& mine, const Value& theirs) {
     widened = true;
     return mine;
   }
-  if (gives_up || depth_ >= kMaxJoinDepth || mine.is_failed() || theirs.is_failed())
+  if (gives_up || depth_ >= kMaxJoinDepth || mine.is_failed() || theirs.is_failed() ||
+      mine.is_shifting() || theirs.is_shifting())
     return give_up(mine, theirs);
   ++depth_;
   Value joined = unite(mine, theirs);
@@ -114,12 +124,14 @@ Value Joiner::give_up(const Value& mine, const Value& theirs) {
   Value::Sort sort = sort_of(mine) == sort_of(theirs) ? sort_of(mine) : Value::Sort::Any;
   if (mine.is_failed() || theirs.is_failed()) sort = Value::Sort::Failed;
   widened = widened || !theirs.is_unknown(sort) || theirs.has_alternatives();
-  return Value::unknown(sort);
+  const bool shifts = sort == Value::Sort::Any && (mine.is_shifting() || theirs.is_shifting());
+  return shifts ? Value::shifting() : Value::unknown(sort);
 }
 
 Value Joiner::offer_both(const Value& mine, const Value& theirs) {
-  Alternatives offered = alternatives_of(theirs);
-  const Alternatives added = alternatives_of(mine);
+  Alternatives offered = candidates_of(theirs);
+  const Alternatives added = candidates_of(mine);
+  const std::size_t most = std::max({offered.size(), added.size(), kMostGatheredAlternatives});
   const bool stays_related = !is_widening() && !is_within_many_ &&
                              offered.size() + added.size() <= kMostRelatedAlternatives &&
                              std::ranges::all_of(offered, is_simple) &&
@@ -154,7 +166,7 @@ Value Joiner::offer_both(const Value& mine, const Value& theirs) {
       std::ranges::any_of(offered, is_reference, &Alternative::value) ||
       (offered.size() == 2 && (is_optional_value(offered[0].value, offered[1].value) ||
                                is_optional_value(offered[1].value, offered[0].value)));
-  if (!is_worth_keeping) return give_up(mine, theirs);
+  if (!is_worth_keeping || offered.size() > most) return give_up(mine, theirs);
   if (!stays_related) free_conditions(offered);
   widened = widened || !Symbols::is_fresh_since(theirs.size(), since.serial);
   return choice_of(std::move(offered));

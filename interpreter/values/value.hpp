@@ -68,6 +68,12 @@ class Value {
     value.marked_ = true;
     return value;
   }
+  /// An Unknown for a place that unknown code may write at any time, so that each read is another.
+  static Value shifting() {
+    Value value = unknown();
+    value.detail_ = kShifting;
+    return value;
+  }
   static Value failed() { return unknown(Sort::Failed); }
   static Value boolean(bool value) { return {Tag::Bool, value ? 1 : 0}; }
   static Value boolean(Truth value) {
@@ -93,7 +99,8 @@ class Value {
   /// An Int or a Bool.
   bool is_integer() const { return tag_ == Tag::Int || tag_ == Tag::Bool; }
 
-  Sort sort() const { return static_cast<Sort>(detail_); }
+  Sort sort() const { return static_cast<Sort>(detail_ & ~kShifting); }
+  bool is_shifting() const { return is_unknown() && detail_ == kShifting; }
   /// For an Int, a Bool or an Unknown.
   Size size() const { return {size_kind_, bits_, origin_}; }
   /// The number, for an Int or a Bool that is known.
@@ -123,6 +130,8 @@ class Value {
   }
 
  private:
+  static constexpr std::uint8_t kShifting = 0x80;
+
   Value(Tag tag, Size size, std::uint8_t detail = 0)
       : tag_(tag),
         size_kind_(size.kind()),

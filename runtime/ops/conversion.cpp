@@ -68,9 +68,16 @@ Datum dtype_name(Call& /*call*/, DType dtype) {
   return Datum::string(std::string(name_of(known(dtype))));
 }
 
-Datum dtype_kind(Call& /*call*/, DType dtype) {
+/// Models ask such questions often, and throwing CannotTell is slow.
+Datum no_answer(Call& call) {
+  call.leave_undecided();
+  return Datum::unknown();
+}
+
+Datum dtype_kind(Call& call, DType dtype) {
+  if (dtype == DType::Unknown) return no_answer(call);
   constexpr std::string_view kLetters = "?buifcU";
-  return Datum::string({kLetters[static_cast<std::size_t>(kind_of(known(dtype)))]});
+  return Datum::string({kLetters[static_cast<std::size_t>(kind_of(dtype))]});
 }
 
 Size dtype_size(Call& /*call*/, DType dtype) {
@@ -87,8 +94,8 @@ DType complex_dtype(Call& call, DType dtype) { return call.canonical(complex_of(
 Truth has_data(Call& /*call*/, const Tensor& x) { return truth_of(x.has_data()); }
 Truth is_weak(Call& /*call*/, const Tensor& x) { return truth_of(x.strength != Strength::Strong); }
 
-Datum device(Call& /*call*/, const Tensor& x) {
-  if (x.device == Device::Unknown) throw CannotTell{};
+Datum device(Call& call, const Tensor& x) {
+  if (x.device == Device::Unknown) return no_answer(call);
   return Datum::string(std::string(kDeviceNames[static_cast<std::size_t>(x.device)]));
 }
 

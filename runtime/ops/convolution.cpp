@@ -4,7 +4,6 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/batch_guess.hpp"
 #include "runtime/kernels/kernels.hpp"
 #include "runtime/kernels/parallel.hpp"
 #include "runtime/op.hpp"
@@ -315,7 +314,7 @@ void guess_batch(Call& call, const Tensor& x, std::int64_t rank) {
   if (shape.listed() > rank) {
     call.require_rank(shape, shape.listed(), "the input");
   } else {
-    BatchGuess::apply(call.require_min_rank(shape, rank, "the input"), rank);
+    with_guessed_batch(call, call.require_min_rank(shape, rank, "the input"), rank);
   }
 }
 

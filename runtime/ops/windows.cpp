@@ -1,6 +1,5 @@
 #include "runtime/ops/windows.hpp"
 
-#include "runtime/batch_guess.hpp"
 #include "runtime/literal.hpp"
 #include "runtime/op.hpp"
 
@@ -88,7 +87,7 @@ Shape require_images(Call& call, const Shape& shape, int rank, std::string_view 
   Shape images =
       listed == rank + 2
           ? call.require_rank(shape, listed, "the input")
-          : BatchGuess::apply(call.require_min_rank(shape, rank + 1, "the input"), rank + 1);
+          : with_guessed_batch(call, call.require_min_rank(shape, rank + 1, "the input"), rank + 1);
   for (int axis = may_lack_channels ? -rank : -rank - 1; axis < 0; ++axis)
     call.require(!images[axis].is(0), Fault::InvalidSize,
                  "only the batch of a {} may be empty, but the input is {}", operation, images);
@@ -163,6 +162,16 @@ Tensor scratch(Call& call, const Shape& shape, DType dtype) {
   Tensor tensor{.shape = shape, .dtype = dtype};
   give_storage(call, tensor);
   return tensor;
+}
+
+Shape with_guessed_batch(Call& call, const Shape& shape, int rank) {
+  Environment& environment = call.environment();
+  if (environment.has_batch_axis == Truth::Unknown || !shape.is_open() || shape.listed() > rank)
+    return shape;
+  const int guess = rank + (environment.has_batch_axis == Truth::Yes ? 1 : 0);
+  if (equal(shape.rank(), guess) == Truth::No) return shape;
+  environment.has_guessed_batch_axis = true;
+  return assume_rank(shape, guess);
 }
 
 }  // namespace tsensor::ops

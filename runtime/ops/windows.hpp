@@ -76,4 +76,7 @@ void compute_real(Call& call, Tensor& out, const Inputs& inputs, const Kernel& k
   if (dtype != out.dtype) copy_elements(values, out);
 }
 
+/// Closes an open shape that has `rank` axes without its batch. Any other is returned as it is.
+Shape with_guessed_batch(Call& call, const Shape& shape, int rank);
+
 }  // namespace tsensor::ops

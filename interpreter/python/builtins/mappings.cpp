@@ -280,6 +280,7 @@ Ref<List> keys_of(const Dict& dict) {
   Ref<List> keys = make<List>();
   if (dict.is_open()) {
     keys->rest = Value::unknown();
+    for (const Dict::Entry& entry : dict.entries()) lose(entry.key);
     return keys;
   }
   for (const Dict::Entry& entry : dict.entries()) keys->items.push_back(entry.key);

@@ -203,7 +203,9 @@ class Renderer {
     if (value.as<Instance>() != nullptr) return render_instance(value, as_repr);
     if (const auto* complex = value.as<Complex>()) return put(complex_repr(complex->number));
     if (const auto* shape = value.as<OpenShape>())
-      return guess(shape->shape.resolved().to_string());
+      return guess(in_.activation != nullptr && wants_output(in_)
+                       ? "?"
+                       : shape->shape.resolved().to_string());
     if (const auto* slice = value.as<Slice>())
       return render_items("slice(", {slice->start, slice->stop, slice->step}, false, ")");
     if (const auto* range = value.as<Range>()) {

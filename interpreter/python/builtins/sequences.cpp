@@ -19,6 +19,13 @@ Value rebuilt(const Value& model, Values items) {
   return result;
 }
 
+/// A tuple or list like `sequence`, with any number of its items.
+Value of_unknown_length(const Value& sequence) {
+  if (const auto* list = sequence.as<List>()) return open_list(list->any_element());
+  lose(sequence);
+  return Value::unknown();
+}
+
 Value any_in(const List& list) { return any_of(list.items, list.rest); }
 
 /// Keeps what the elements have in common, and gives up their number and order.
@@ -51,7 +58,7 @@ Value slice_sequence(Interpreter& in, const Value& sequence, const Slice& slice)
   if (is_open_list(sequence)) return slice_open_list(*list, slice);
   const Values items = *items_of(sequence);
   const auto positions = positions_of(in, slice, std::ssize(items));
-  if (!positions) return list != nullptr ? open_list(list->any_element()) : Value::unknown();
+  if (!positions) return of_unknown_length(sequence);
   Values selected;
   selected.reserve(positions->count);
   for (std::int64_t i = 0; i < positions->count; ++i) selected.push_back(items[(*positions)[i]]);
@@ -125,7 +132,8 @@ Value new_tuple(Interpreter& in, Arguments& arguments) {
   if (arguments.size() == 0) return Value::tuple({});
   if (arguments[0].as<OpenShape>() != nullptr) return arguments[0];
   const Ref<List> all = collect(in, arguments[0]);
-  return all->is_open() ? Value::unknown() : Value::tuple(std::move(all->items));
+  if (all->is_open()) return lose(all), Value::unknown();
+  return Value::tuple(std::move(all->items));
 }
 
 Value new_list(Interpreter& in, Arguments& arguments) {
@@ -339,13 +347,12 @@ void extend(List& list, const List& more) {
 
 Value repeat(Interpreter& in, const Value& sequence, Size count) {
   const Values& items = *items_of(sequence);
-  const auto* list = sequence.as<List>();
   if ((items.empty() && !is_open_list(sequence)) || less(0, count) == Truth::No)
     return rebuilt(sequence, {});
   const std::optional<std::int64_t> times = count.known();
   const Size total = count * std::ssize(items);
   if (!times || is_open_list(sequence) || !afford(in, total.known().value_or(INT64_MAX / 64)))
-    return list != nullptr ? open_list(list->any_element()) : Value::unknown();
+    return of_unknown_length(sequence);
   Values repeated;
   repeated.reserve(items.size() * *times);
   for (std::int64_t i = 0; i < *times; ++i)

@@ -71,8 +71,28 @@ class Worker(Trainer):
 
     def work(self):
         self.done.append(1)
+        self.result = later()
 
 
 worker = Worker()
 worker.start()
 np.ones((len(worker.done), worker.size))  # shape: [?, 6]
+
+# What is learned of an Unknown there does not outlast the next call either.
+assert worker.result.shape == (2,)
+worker.start()
+assert worker.result.shape == (3,)
+
+
+def fill_lazily(target):
+    target.append(1)
+    yield
+
+
+# A generator runs when unknown code steps it, and an open dict still holds its values.
+filled = []
+later(fill_lazily(filled))
+held = []
+for each in {"a": held, later(): []}.values():
+    each.append(1)
+np.ones((len(filled), len(held)))  # shape: [?, ?]

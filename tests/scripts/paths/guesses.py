@@ -1,4 +1,5 @@
 # modes: static
+import contextlib
 import json
 import os
 
@@ -80,3 +81,12 @@ try:
 except (KeyError, ValueError):
     np.ones(state["size"])  # shape: [2]
 np.ones(state["size"])  # shape: [?]
+
+# And so does the code after a block that swallows the exception.
+sizes, turns = [2], iter([3, 4])
+with contextlib.suppress(LookupError):
+    if os.environ.get("GROW"):
+        sizes.append(5)
+        raise IndexError
+    next(turns)
+np.ones((sizes[-1], next(turns)))  # shape: [?, ?]
