@@ -61,7 +61,7 @@ Value change_folder(Interpreter& in, Arguments& arguments) {
 }
 
 /// With a second argument that is true, links are followed.
-Value absolute(Interpreter& in, Arguments& arguments) {
+Value absolute_path_of(Interpreter& in, Arguments& arguments) {
   ProgramFiles& files = program_files(in);
   const auto* path = unwrapped(arguments[0]).as<Str>();
   const auto meanings =
@@ -78,7 +78,7 @@ constexpr NativeFunction kFileIntrinsics[] = {{"read_text", read_text},
                                               {"written_to", written_to},
                                               {"note_written", note_write},
                                               {"change_folder", change_folder},
-                                              {"absolute_path", absolute}};
+                                              {"absolute_path", absolute_path_of}};
 const NativeFamily kFileIntrinsicsFamily("op", kFileIntrinsics);
 
 }  // namespace

@@ -59,7 +59,7 @@ Ref<List> listed_names(Interpreter& in, const Module& module) {
   if (found == nullptr) return nullptr;
   const Value listed = force(in, Value(*found));
   const bool is_sequence = listed.as<Tuple>() != nullptr || listed.as<List>() != nullptr;
-  const Ref<List> names = collect(in, is_sequence ? listed : Value::unknown());
+  Ref<List> names = collect(in, is_sequence ? listed : Value::unknown());
   if (std::erase_if(names->items, [](const Value& each) { return each.as<Str>() == nullptr; }) > 0)
     names->append_any(Value::unknown());
   return names;

@@ -187,14 +187,14 @@ Ref<Module> Loader::module_for(const std::string& name, const ModuleLocation& lo
         is_unnamed(twin->second->name))
       return twin->second;
   }
-  const Ref<Module> module = make_module(name, location);
+  Ref<Module> module = make_module(name, location);
   if (!location.file.empty()) by_file_.try_emplace(location.file, module);
   return module;
 }
 
 Ref<Module> Loader::make_module(const std::string& name, const ModuleLocation& location) {
   const Heap::OutsideBranches outside(in_.heap);
-  const Ref<Module> module = make<Module>(name);
+  Ref<Module> module = make<Module>(name);
   describe_module(*module, name, location);
   module->is_installed = location.kind == ModuleLocation::Kind::Installed;
   if (location.file.empty()) {

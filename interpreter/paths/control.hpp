@@ -38,7 +38,6 @@ Flow for_each(Activation& act, Action<Value> iterable, const std::function<Flow(
 // handlers.cpp
 
 Flow execute_try(Activation& act, const Node& statement);
-bool has_handlers(const Node& statement);
 Flow execute_with(Activation& act, const Node& statement);
 /// Whether a block that is running would catch an exception of this class.
 bool is_caught(Interpreter& in, const Ref<Class>& type);

@@ -28,6 +28,8 @@ class UncertainRaises {
     });
   }
 
+  bool has_any() const { return states_ != nullptr; }
+
   /// Adds the path on which one did, and which goes on with `caught`, to the one that has ended
   /// with `flow`.
   Flow add_path(Flow flow, const Node& block, Action<Flow> caught) {
@@ -234,8 +236,6 @@ void note_expected_failure(Interpreter& in) {
     if (!act->is_model) return void(in.coverage.expecting.insert(&act->frame->code));
 }
 
-bool has_handlers(const Node& statement) { return statement.children.size() > kFirstHandler; }
-
 Flow execute_try(Activation& act, const Node& statement) {
   Interpreter& in = act.in;
   const auto handlers = statement.children.subspan(kFirstHandler);
@@ -251,7 +251,11 @@ Flow execute_try(Activation& act, const Node& statement) {
     if (in.exceptions.raised.is_about_tensors && !act.is_model) note_expected_failure(in);
     flow = find_handler(act, handlers, std::exchange(in.exceptions.raised, {}));
   } else if (flow == Flow::Next && statement.children[1] != nullptr) {
+    const auto guard = std::ssize(act.guards);
+    const bool is_guarded = uncertain.has_any() && !act.is_model;
+    if (is_guarded) act.guards.push_back({statement[0].children[0]});
     flow = execute(act, statement[1]);
+    if (is_guarded) act.guards.erase(act.guards.begin() + guard);
     if (flow == Flow::Yield) return suspend_at(act, flow, {1});
   }
   flow = uncertain.add_path(flow, statement[0], [&] {

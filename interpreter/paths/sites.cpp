@@ -183,11 +183,16 @@ void report_uncaught(Interpreter& in, const Raised& raised, bool only_tensor_pro
 
 void stop_if_undecided(Interpreter& in, std::string_view effect) {
   if (!in.options.is_running) return;
-  Place cause = in.heap.has_other_paths() ? first_fork(in) : Place();
-  for (const Catcher& catcher : in.exceptions.catchers)
-    if (cause.file == nullptr && catcher.statement != nullptr && !catcher.activation->is_model &&
-        has_handlers(*catcher.statement) && catcher.uncertainties != in.counts.uncertainties)
-      cause = {catcher.activation->frame->code.file, catcher.statement->children[0]->children[0]};
+  Place cause = first_fork(in);
+  for (const Catcher& catcher : in.exceptions.catchers) {
+    const Activation& act = *catcher.activation;
+    if (cause.file != nullptr || catcher.raises == nullptr || act.is_model ||
+        catcher.uncertainties == in.counts.uncertainties)
+      continue;
+    cause = catcher.statement != nullptr
+                ? Place{act.frame->code.file, (*catcher.statement)[0].children[0]}
+                : act.place();
+  }
   if (cause.file == nullptr && !in.heap.has_other_paths()) return;
   const Place place = user_place(in);
   in.observer.on_failure(

@@ -6,6 +6,7 @@
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/builtins/support.hpp"
 #include "interpreter/python/object_model.hpp"
+#include "interpreter/tensors/contracts.hpp"
 #include "interpreter/tensors/look_alikes.hpp"
 #include "interpreter/tensors/tensors.hpp"
 
@@ -101,6 +102,15 @@ Found descriptor_attribute(const Descriptor& descriptor, Name name) {
   return {name == "fdel" ? or_none(descriptor.deleter) : Value()};
 }
 
+/// `name: Callable = function` declares a field and no method. If an instance lacks it, then
+/// whatever was to set it was not followed.
+bool holds_function_field(const Class& type, Name name, const Member& member) {
+  const auto* function =
+      member.value != nullptr && !member.is_models ? member.value->as<Function>() : nullptr;
+  return function != nullptr && function->parent->code.kind != Code::Kind::Class &&
+         field_annotation(type, name).node != nullptr;
+}
+
 Found instance_attribute(Interpreter& in, const Value& object, const Instance& instance,
                          Name name) {
   Class& type = *instance.type;
@@ -120,6 +130,7 @@ Found instance_attribute(Interpreter& in, const Value& object, const Instance& i
         [&] { return bind_member(in, member, object, &type); })};
   }
   const bool may_be_shadowed = !own.is_certain || type.has_unknown_base;
+  if (holds_function_field(type, name, member)) return {Value::unknown()};
   if (member.value != nullptr) return read_member(in, member, object, type, may_be_shadowed);
   if (name == TSENSOR_NAME("__class__")) return {instance.type};
   if (name == TSENSOR_NAME("__dict__")) return {attribute_dict(in, object)};
@@ -205,7 +216,7 @@ bool intercepts_reads(const Class& type) {
 }
 
 Found ask_getattr(Interpreter& in, const Value& object, const Class& type, Name name) {
-  const Found missing = may_have_more(object, name) ? Found::perhaps() : Found();
+  Found missing = may_have_more(object, name) ? Found::perhaps() : Found();
   const bool is_users = is_defined_by_user(type.lookup(TSENSOR_NAME("__getattr__")));
   if (!is_users && is_dunder(name)) return missing;
   const Value hook = special_method(in, object, TSENSOR_NAME("__getattr__"));

@@ -341,7 +341,8 @@ Value call(Interpreter& in, const Value& callee, Arguments arguments) {
 
 Value call_function(Interpreter& in, Function& function, Arguments arguments) {
   if (in.activation != nullptr && is_too_deep(in)) {
-    if (!in.is_dynamic()) return skip_call(in, function, arguments, "calls nest too deeply");
+    if (!in.is_dynamic() || in.heap.has_other_paths())
+      return skip_call(in, function, arguments, "calls nest too deeply");
     std::string message = fmt::format("calls nest more than {} deep", budget::kCallDepth);
     if (!in.activation->is_model && is_caught(in, exception_class(in, "RecursionError")))
       throw PythonError{"RecursionError", std::move(message)};

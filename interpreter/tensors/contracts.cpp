@@ -193,7 +193,8 @@ class Checker {
   bool declares_;
 };
 
-/// The declaration of the field `name` in a class or in one that it inherits from.
+}  // namespace
+
 Place field_annotation(const Class& type, Name name) {
   const auto search = [name](const Class& owner) -> Place {
     if (owner.code == nullptr || owner.is_model) return {};
@@ -207,8 +208,6 @@ Place field_annotation(const Class& type, Name name) {
     if (found.node == nullptr) found = search(*ancestor);
   return found;
 }
-
-}  // namespace
 
 bool has_contracts(Interpreter& in, const Code& code) {
   const auto [entry, is_new] = cache_of(in).functions.try_emplace(&code);

@@ -17,6 +17,7 @@ TEST_CASE_FIXTURE(Sandbox, "a run stops before an effect that depends on an unkn
            "while flag:\n    print('turn')\n",
            "try: int(flag); print('a number')\nexcept ValueError:\n    pass\n",
            "try: int(flag)\nexcept ValueError:\n    print('no number')\n",
+           "try: int(flag)\nexcept ValueError:\n    pass\nelse:\n    print('a number')\n",
        }) {
     write("job.py", start + rest);
     const Outcome outcome = run("tsensor run job.py");

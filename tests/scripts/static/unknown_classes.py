@@ -75,3 +75,15 @@ def produce():
 
 next(produce(), None)
 f = np.ones((progress["turns"],))  # shape: [?]
+
+
+def _pair(first, second):
+    return first, second
+
+
+class Configured:
+    combine: object = _pair
+
+
+# Only machinery that was not followed can have made this a field, so it is not bound as a method.
+left, right = Configured().combine(np.ones(2), np.ones(3))
