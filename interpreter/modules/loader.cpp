@@ -8,6 +8,7 @@
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/execution.hpp"
 #include "interpreter/syntax/targets.hpp"
+#include "interpreter/values/joiner.hpp"
 
 namespace tsensor {
 namespace {
@@ -117,7 +118,9 @@ Value Loader::load(const std::string& name) {
   const bool is_new = table_->attributes.find(key) == nullptr;
   const Value module = is_new ? load_new(name, parent) : *table_->attributes.find(key);
   if (!module.is_bound() || module.is_none()) return {};
-  if (is_new) table_->set(key, module);
+  const bool is_new_on_some_path = !is_new && table_->attributes.entry(key)->is_optional;
+  if (is_new_on_some_path && module.as<Module>() != nullptr) add_first_state(*module.as<Module>());
+  if (is_new || is_new_on_some_path) table_->set(key, module);
   if (auto* source = module.as<Module>(); source != nullptr && !source->is_model) {
     try {
       run_or_put_off(*source);
@@ -322,7 +325,28 @@ void Loader::run_from(Module& module, std::size_t first) {
       store_variable(act, *variable, Value::unknown());
   }
   module.set_stage(Stage::Done);
+  if (in_.heap.has_other_paths()) remember_first_state(module);
   if (has_put_off_ && !module.is_installed) open_registries_of(module);
+}
+
+void Loader::remember_first_state(Module& module) {
+  auto& states = first_states_[&module];
+  states.assign({{&module, module.snapshot()}});
+  for (const Namespace::Entry& entry : module.attributes.entries())
+    if (entry.value.as<List>() != nullptr || entry.value.as<Dict>() != nullptr ||
+        entry.value.as<Instance>() != nullptr)
+      states.emplace_back(entry.value, entry.value.object()->snapshot());
+}
+
+/// Stands in for running `module` on the paths that have yet to import it.
+void Loader::add_first_state(const Module& module) {
+  const auto found = first_states_.find(&module);
+  if (found == first_states_.end()) return;
+  Joiner joiner(UINT64_MAX);
+  for (const auto& [object, state] : found->second) {
+    object.object()->will_write();
+    object.object()->join_state(*state, joiner);
+  }
 }
 
 void Loader::give_up(Module& module, const std::string& reason) {

@@ -51,6 +51,8 @@ class Loader {
   Ref<Module> module_for(const std::string& name, const ModuleLocation& location);
   bool runs_eagerly(const Module& module) const;
   void run_or_put_off(Module& module);
+  void remember_first_state(Module& module);
+  void add_first_state(const Module& module);
   void run_from(Module& module, std::size_t first);
   void bind_to_parent(const std::string& name);
   /// Opens a module that did not run in full, and keeps the reason for `note_trouble`.
@@ -64,6 +66,9 @@ class Loader {
   std::unordered_map<std::string, Ref<Module>> by_name_, by_file_;
   std::unordered_map<std::string, std::string> unnamed_packages_;
   std::vector<Ref<Module>> made_;
+  /// For a module that ran on one path of several: it and its containers, each with a copy of the
+  /// state in which it finished.
+  std::unordered_map<const Module*, std::vector<std::pair<Value, Ref<Object>>>> first_states_;
   std::vector<std::string> doubtful_;
   /// Innermost first.
   std::vector<Paused> paused_;
