@@ -241,10 +241,15 @@ Flow execute_try(Activation& act, const Node& statement) {
   const auto handlers = statement.children.subspan(kFirstHandler);
   Flow flow = Flow::Next;
   UncertainRaises uncertain(act);
+  // Without handlers, a path that raised goes on after `finally` only if an outer block catches it.
+  const bool keeps_raises =
+      !handlers.empty() || std::ranges::any_of(in.exceptions.catchers, [](const Catcher& outer) {
+        return outer.raises != nullptr;
+      });
   const bool is_in_else = resume_point(act).position == 1;
   if (!is_in_else) {
-    const Catching catching(in, {&act, &statement, {}, handlers.empty() ? nullptr : &uncertain});
-    flow = handlers.empty() ? execute(act, statement[0]) : uncertain.run(statement[0]);
+    const Catching catching(in, {&act, &statement, {}, keeps_raises ? &uncertain : nullptr});
+    flow = keeps_raises ? uncertain.run(statement[0]) : execute(act, statement[0]);
     if (flow == Flow::Yield) return suspend_at(act, flow, {0});
   }
   if (flow == Flow::Raise) {
@@ -259,6 +264,7 @@ Flow execute_try(Activation& act, const Node& statement) {
     if (flow == Flow::Yield) return suspend_at(act, flow, {1});
   }
   flow = uncertain.add_path(flow, statement[0], [&] {
+    if (handlers.empty()) return flow == Flow::Raise ? abandon_path(in) : Flow::Next;
     act.node = statement[0].children[0];
     return run_some_handler(act, handlers);
   });

@@ -97,8 +97,10 @@ std::optional<Value> by_methods(Interpreter& in, Operator op, const Value& left,
       (is_comparison || right_type->lookup(names.reflected) != left_type->lookup(names.reflected));
   for (const bool is_reflected : {starts_reflected, !starts_reflected}) {
     if (is_reflected && left_type == right_type && !is_comparison) break;
-    if (!is_reflected && left_type != nullptr && left_type->has_unknown_base &&
-        left_type->lookup(names.plain) == nullptr && right_type != nullptr && !right_type->is_model)
+    const bool may_answer = left_type != nullptr ? left_type->has_unknown_base &&
+                                                       left_type->lookup(names.plain) == nullptr
+                                                 : is_any(left);
+    if (!is_reflected && may_answer && right_type != nullptr && !right_type->is_model)
       return Value::unknown();
     const Value& self = is_reflected ? right : left;
     const Value& other = is_reflected ? left : right;

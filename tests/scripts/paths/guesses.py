@@ -90,3 +90,20 @@ with contextlib.suppress(LookupError):
         raise IndexError
     next(turns)
 np.ones((sizes[-1], next(turns)))  # shape: [?, ?]
+
+stage = 1
+with contextlib.suppress(KeyError):
+    try:
+        os.environ["STAGE"]
+        stage = 2
+    finally:
+        np.ones(stage)  # shape: [?]
+
+
+class Reflected:
+    def __radd__(self, other):
+        return np.ones(3)
+
+
+# An unknown left operand may answer for itself.
+(checks.first() + Reflected()) @ np.ones(4)
