@@ -27,6 +27,7 @@ class AlternativePaths {
       Value result;
       const Flow flow = guarded(act_, [&] { return result = action_(each.value), Flow::Next; });
       act_.node = node;
+      charge_visits(in_, before->size() + (finished_ ? finished_->size() : 0));
       keep_common(in_.guesses.held_since(held, Guess::Kind::Alternative),
                   &each == alternatives.data());
       if (flow == Flow::Raise) {

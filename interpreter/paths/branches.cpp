@@ -54,6 +54,7 @@ Flow fork(Activation& act, Size condition, Action<Flow> then, Action<Flow> other
   Guarding guarding(act, condition, guard);
   auto other = std::make_unique<World>();
   const Flow first = run_arm(act, condition, true, then);
+  charge_visits(act.in, other->size());
   if (first != Flow::Next) {
     guarding.has_exit = first != Flow::Raise;
     set_aside(act, first, std::move(other));

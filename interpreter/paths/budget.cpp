@@ -92,6 +92,13 @@ void refresh_budget(Interpreter& in, Place statement) {
     budget.step_limit = budget.steps + budget.promising_limit / budget::kFreshShare;
 }
 
+void charge_visits(Interpreter& in, std::size_t objects) {
+  constexpr std::size_t kFreeVisits = 64;
+  constexpr std::size_t kVisitsPerStep = 4;
+  if (objects > kFreeVisits)
+    in.budget.steps += static_cast<std::int64_t>((objects - kFreeVisits) / kVisitsPerStep);
+}
+
 bool is_overdrawn(const Interpreter& in) {
   const Budget& budget = in.budget;
   if (!budget.is_spent()) return false;

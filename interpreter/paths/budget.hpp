@@ -94,6 +94,8 @@ inline constexpr std::string_view kOutOfSteps = "the budget of steps ran out";
 
 /// For a statement of the user's that is about to run when the steps are spent.
 void refresh_budget(Interpreter& in, Place statement);
+/// Charges for the objects that were visited, as when paths are joined, where these are many.
+void charge_visits(Interpreter& in, std::size_t objects);
 /// Whether even the library call that is running has to stop.
 bool is_overdrawn(const Interpreter& in);
 /// Whether `value` is, or starts or ends with, a tensor that has a known size.

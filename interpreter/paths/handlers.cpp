@@ -55,6 +55,7 @@ class UncertainRaises {
     auto current = std::make_unique<World>(World::Use::RaisedPath);
     for (World* earlier : {before, states_.get()}) {
       if (earlier == nullptr) continue;
+      charge_visits(in_, earlier->size());
       // The current path goes on as it is, so none of its objects is made to stand for another.
       Joiner joiner(UINT64_MAX);
       earlier->merge(joiner);

@@ -108,6 +108,8 @@ class World {
   void merge(Joiner& joiner);
   /// When the paths parted.
   std::uint64_t start() const { return start_; }
+  /// The objects in which they differ.
+  std::size_t size() const { return differences_.size(); }
 
  private:
   friend class Heap;
