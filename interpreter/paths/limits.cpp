@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interpreter/paths/sites.hpp"
+#include "interpreter/syntax/targets.hpp"
 #include "runtime/kernels/memory.hpp"
 #include "runtime/op.hpp"
 
@@ -16,12 +17,10 @@ constexpr std::pair<std::string_view, double> kFactorisations[] = {
 /// More than they reach on any processor.
 constexpr double kFastestFlops = 2e10;
 
-bool has_way_out(const Node* node) {
+bool is_way_out(const Node& node) {
   constexpr NodeKind kExits[] = {NodeKind::Break, NodeKind::Return, NodeKind::Raise,
                                  NodeKind::Yield, NodeKind::YieldFrom};
-  return node != nullptr &&
-         (std::ranges::count(kExits, node->kind) > 0 || node->name.text().ends_with("exit") ||
-          std::ranges::any_of(node->children, has_way_out));
+  return std::ranges::count(kExits, node.kind) > 0 || node.name.text().ends_with("exit");
 }
 
 }  // namespace
@@ -59,7 +58,7 @@ void check_endless_loop(const Interpreter& in, const Node& loop, std::int64_t st
     return each.statement != nullptr || each.classes.is_bound();
   };
   if (is_constant && std::ranges::none_of(in.exceptions.catchers, is_try) &&
-      !has_way_out(loop.children[1]))
+      !has_node(loop.children[1], is_way_out))
     throw LimitExceeded{
         fmt::format("this loop has no way out, and has run {} statements", limit::kEndlessSteps)};
 }

@@ -4,6 +4,7 @@
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/execution.hpp"
 #include "interpreter/python/object_model.hpp"
+#include "interpreter/syntax/targets.hpp"
 #include "interpreter/values/joiner.hpp"
 
 namespace tsensor {
@@ -16,10 +17,8 @@ bool is_given_exception(const Node& node) {
   return maker == "raises" || maker == "suppress" || maker.text().starts_with("assertRaises");
 }
 
-bool has_handler(const Node* node) {
-  return node != nullptr &&
-         (node->kind == NodeKind::Handler || is_given_exception(*node) ||
-          std::any_of(node->children.begin(), node->children.end(), has_handler));
+bool may_catch(const Node& node) {
+  return node.kind == NodeKind::Handler || is_given_exception(node);
 }
 
 bool has_cleanup(const Node* node) {
@@ -223,7 +222,7 @@ void stop_iteration(Interpreter& in, const Value& iterator) {
 bool is_waiting_in_try(const Value& value) {
   const Generator* generator = generator_of(value);
   if (generator == nullptr) return false;
-  return has_handler(generator->code().body);
+  return has_node(generator->code().body, may_catch);
 }
 
 Ref<List> run_comprehension(Interpreter& in, Iterator& generator) {

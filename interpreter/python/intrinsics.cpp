@@ -268,7 +268,6 @@ constexpr NativeFunction kIntrinsics[] = {
     {"undecided", [](In& in, Arguments&) { return mark_undecided(in), Value::none(); }},
     {"join", [](In&, Arguments& given) { return join(given[0], given[1]); }},
     {"forget", [](In& in, Arguments& given) { return forget(in, given[0]), Value::none(); }},
-    {"escape", [](In& in, Arguments& given) { return escape(in, given[0]), Value::none(); }},
     {"is_dynamic", [](In& in, Arguments&) { return Value::boolean(in.is_dynamic()); }},
     {"draws_samples",
      [](In& in, Arguments&) { return Value::boolean(in.environment.draws_samples); }},
