@@ -4,6 +4,7 @@
 
 #include "analyzer/inspection/operation_view.hpp"
 #include "interpreter/launch/choices.hpp"
+#include "interpreter/values/containers.hpp"
 #include "interpreter/values/functions.hpp"
 
 namespace tsensor {
