@@ -84,6 +84,27 @@ bool can_be_traced(const Diagnostic& diagnostic) {
           is_among(diagnostic.code, "assertion-failed uncaught-exception"));
 }
 
+/// The positions in `report` of the errors that are still to get notes and hints.
+std::vector<std::size_t> errors_to_advise(const Report& report, const CheckOptions& options) {
+  const auto is_due = [](const Diagnostic& each) {
+    return !each.is_advised && can_be_traced(each);
+  };
+  if (std::ranges::none_of(report.diagnostics, is_due)) return {};
+  std::vector<Diagnostic> seen = report.diagnostics;
+  if (options.drop_unseen) options.drop_unseen(seen);
+  std::vector<std::size_t> due;
+  auto next = seen.begin();
+  for (std::size_t i = 0; i < report.diagnostics.size() && next != seen.end(); ++i) {
+    const Diagnostic& each = report.diagnostics[i];
+    if (each.code != next->code || each.location.file != next->location.file ||
+        !same_span(each.location.span, next->location.span))
+      continue;
+    ++next;
+    if (is_due(each)) due.push_back(i);
+  }
+  return due;
+}
+
 std::string message_for(const Candidate& edit, const Outcome& outcome,
                         const hints::Target& target) {
   const Location& at = edit.location;
@@ -159,7 +180,7 @@ void note_defaults(const SharedSource& file, const CheckOptions& options, Report
   };
   std::optional<Report> without;
   for (Diagnostic& error : report.diagnostics) {
-    if (!can_be_traced(error) || std::ranges::any_of(error.notes, names_default)) continue;
+    if (!error.is_advised || std::ranges::any_of(error.notes, names_default)) continue;
     if (!without) without = evaluate(file, options, {.hides_defaults = true});
     if (!has_error_at(*without, error.location))
       error.notes.push_back(
@@ -170,11 +191,18 @@ void note_defaults(const SharedSource& file, const CheckOptions& options, Report
 
 }  // namespace
 
+bool lacks_advice(const Report& report, const CheckOptions& options) {
+  return !errors_to_advise(report, options).empty();
+}
+
 void advise(const SharedSource& file, const CheckOptions& options, Report& report) {
-  if (std::ranges::none_of(report.diagnostics, can_be_traced)) return;
+  const std::vector<std::size_t> due = errors_to_advise(report, options);
+  if (due.empty()) return;
   Investigator investigator(options);
-  for (const Diagnostic& error : report.diagnostics)
-    if (can_be_traced(error)) investigator.wanted.push_back(&error);
+  for (const std::size_t index : due) {
+    report.diagnostics[index].is_advised = true;
+    investigator.wanted.push_back(&report.diagnostics[index]);
+  }
   CheckOptions tracing = options;
   if (tracing.evaluator.interrupt == nullptr) tracing.evaluator.interrupt = &investigator.is_done;
   evaluate(file, tracing, {.inspectors = {&investigator}});
@@ -188,7 +216,7 @@ void advise(const SharedSource& file, const CheckOptions& options, Report& repor
   hints::Trials trials(file, options, std::move(known));
   Diagnostic* untraced = nullptr;
   for (Diagnostic& error : report.diagnostics) {
-    if (!can_be_traced(error)) continue;
+    if (!error.is_advised) continue;
     Finding* finding = investigator.finding_for(error);
     if (finding == nullptr) {
       untraced = &error;

@@ -55,6 +55,7 @@ std::optional<Guess> Collector::judge(const Failure& failure) {
 void Collector::on_abandoned(Place place, std::string_view reason) {
   count(place, false);
   if (lists_undecided_) reasons_[place.node] = reason;
+  for (Inspector* inspector : inspectors_) inspector->on_abandoned(place, reason);
 }
 
 void Collector::on_failure(const Failure& failure) {

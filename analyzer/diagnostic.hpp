@@ -101,6 +101,8 @@ struct Diagnostic {
   std::vector<Location> called_from;
   std::vector<Note> notes;
   std::vector<Hint> hints;
+  /// Whether its notes and hints were worked out. There may have been none to give.
+  bool is_advised = false;
   /// The configured command line under which it was found; empty if there is none.
   std::string launch;
 };

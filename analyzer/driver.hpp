@@ -38,6 +38,8 @@ struct CheckOptions {
   std::set<std::string, std::less<>> extra_codes;
   /// Notes and hints take many more evaluations, so a file that takes more steps goes without.
   std::int64_t most_steps_advised = INT64_MAX;
+  /// Erases the diagnostics whose notes and hints nobody will see, so that they get none.
+  std::function<void(std::vector<Diagnostic>&)> drop_unseen;
 };
 
 /// Sees an evaluation beside the driver, and may add to its report.

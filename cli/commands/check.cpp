@@ -47,8 +47,9 @@ class CheckRun {
           "--entry goes with one file; for several, list them under `entries` in the "
           "configuration");
     }
-    Findings findings = check_with_progress(found);
     const Settings& settings = project_settings();
+    spare_unprinted_advice(settings);
+    Findings findings = check_with_progress(found);
     consult_baseline(settings, findings);
     const Report& report = findings.report;
     write(stdout,
@@ -98,6 +99,14 @@ class CheckRun {
                        [&](std::size_t done) { progress.advance(done); });
   }
 
+  void spare_unprinted_advice(const Settings& settings) {
+    if (invocation_.value("--format") == "concise" || invocation_.has("--update-baseline")) {
+      workspace_.drop_unprinted = [](std::vector<Diagnostic>& diagnostics) { diagnostics.clear(); };
+    } else {
+      workspace_.drop_unprinted = settings.baseline ? baseline_filter(*settings.baseline) : nullptr;
+    }
+  }
+
   void consult_baseline(const Settings& settings, Findings& findings) {
     const bool updates = invocation_.has("--update-baseline");
     if (!settings.baseline) {
@@ -105,7 +114,7 @@ class CheckRun {
       return;
     }
     const int listed = updates ? update_baseline(*settings.baseline, findings, workspace_) : 0;
-    const int hidden = apply_baseline(*settings.baseline, findings.report);
+    const int hidden = baseline_filter(*settings.baseline)(findings.report.diagnostics);
     if (hidden == 0 && !updates) return;
     write(stderr, fmt::format("{} {} {}.\n", printable(display_path(*settings.baseline)),
                               updates ? "now lists" : "hides",

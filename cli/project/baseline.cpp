@@ -69,7 +69,7 @@ std::string fingerprint_of(const Diagnostic& diagnostic) {
   return without_style(entry_for(diagnostic));
 }
 
-int apply_baseline(const std::string& path, Report& report) {
+BaselineFilter baseline_filter(const std::string& path) {
   if (!is_regular_file(path)) {
     if (!is_missing(path)) {
       throw UsageError(fmt::format("the baseline {} is not a regular file", display_path(path)));
@@ -81,11 +81,15 @@ int apply_baseline(const std::string& path, Report& report) {
   for (const auto& [file, entries] : read_baseline(path)) {
     for (const std::string& entry : entries) baseline[file].insert(without_style(entry));
   }
-  return static_cast<int>(std::erase_if(report.diagnostics, [&](const Diagnostic& diagnostic) {
-    if (cuts_check_short(diagnostic.code)) return false;
-    auto& known = baseline[name_in(path, diagnostic.location.file)];
-    return !known.extract(fingerprint_of(diagnostic)).empty();
-  }));
+  return [path, baseline = std::move(baseline)](std::vector<Diagnostic>& diagnostics) {
+    Baseline unmatched;
+    return static_cast<int>(std::erase_if(diagnostics, [&](const Diagnostic& diagnostic) {
+      const auto listed = baseline.find(name_in(path, diagnostic.location.file));
+      if (listed == baseline.end() || cuts_check_short(diagnostic.code)) return false;
+      auto& known = unmatched.insert(*listed).first->second;
+      return !known.extract(fingerprint_of(diagnostic)).empty();
+    }));
+  };
 }
 
 int update_baseline(const std::string& path, const Findings& findings, Workspace& workspace) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <string>
+#include <vector>
 
 #include "cli/project/linter.hpp"
 
@@ -9,9 +11,11 @@ namespace tsensor {
 /// What identifies a diagnostic within its file when lines move or are formatted anew.
 std::string fingerprint_of(const Diagnostic& diagnostic);
 
-/// Removes the diagnostics that the baseline at `path` lists, each as often as it is listed, and
-/// returns how many there were. Throws UsageError.
-int apply_baseline(const std::string& path, Report& report);
+/// Removes the diagnostics that a baseline lists, each as often as it is listed, and returns how
+/// many there were.
+using BaselineFilter = std::function<int(std::vector<Diagnostic>&)>;
+/// For the baseline at `path`. Throws UsageError.
+BaselineFilter baseline_filter(const std::string& path);
 
 /// Records the errors and warnings that were found, and returns how many the baseline now lists. An
 /// old entry goes only if its file is gone, or if the check would have found it again.

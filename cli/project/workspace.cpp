@@ -74,14 +74,23 @@ CheckOptions Workspace::options_for(const std::string& path) {
       options.extra_codes.emplace(rule.code);
     }
   }
+  options.drop_unseen = [this](std::vector<Diagnostic>& diagnostics) {
+    std::erase_if(diagnostics, [this](const Diagnostic& found) {
+      if (!is_reported(found.code, found.location.file)) return true;
+      const std::scoped_lock lock(mutex_);
+      return is_suppressed(found);
+    });
+    if (drop_unprinted) drop_unprinted(diagnostics);
+  };
   return options;
+}
+
+bool Workspace::is_reported(std::string_view code, const std::string& path) {
+  return settings_for(path).reports(code, absolute_path(path));
 }
 
 void Workspace::finish(Report& report) {
   std::vector<Diagnostic>& diagnostics = report.diagnostics;
-  const auto is_reported = [&](std::string_view code, const std::string& path) {
-    return settings_for(path).reports(code, absolute_path(path));
-  };
   std::erase_if(diagnostics, [&](const Diagnostic& found) { return is_suppressed(found); });
   for (const std::string& path : std::exchange(opened_, {})) {
     for (Suppressions::Unused& unused : suppressions_.unused(path)) {

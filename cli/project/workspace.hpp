@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -45,6 +46,8 @@ class Workspace {
   std::set<std::string> dependencies() const;
 
   Sources sources;
+  /// Erases what the command will print no notes or hints for, though the settings report it.
+  std::function<void(std::vector<Diagnostic>&)> drop_unprinted;
 
  private:
   using SharedSettings = std::shared_ptr<const Settings>;
@@ -55,6 +58,7 @@ class Workspace {
   Project project_of(const std::string& folder);
   /// `project` is the folder that may hold a `.venv`.
   Installation installation_for(const Settings& settings, const std::string& project);
+  bool is_reported(std::string_view code, const std::string& path);
   bool is_suppressed(const Diagnostic& diagnostic);
 
   Options options_;

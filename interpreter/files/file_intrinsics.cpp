@@ -10,13 +10,19 @@ namespace {
 /// Longer text is data, which a check must not depend on.
 constexpr std::int64_t kMaxTextBytes = 100'000;
 
-std::optional<std::string> text_on_disk(ProgramFiles& files, const std::string& path) {
+std::optional<std::string> text_on_disk(Interpreter& in, const std::string& path) {
+  ProgramFiles& files = program_files(in);
   const std::optional<std::string> found = files.locate(path);
   if (!found || !files.may_read_text(*found)) return std::nullopt;
   auto excerpt = files.system().read(*found, 0, kMaxTextBytes);
   if (!excerpt || excerpt->file_size > kMaxTextBytes || is_lfs_pointer(excerpt->bytes) ||
       !is_utf8(excerpt->bytes))
     return std::nullopt;
+  // Python source that is read to be run gets its edit when it is parsed.
+  if (const auto& edit = in.options.replacement;
+      edit && !found->ends_with(".py") && edit->span.end <= excerpt->bytes.size() &&
+      path_from(files.system().working_folder(), edit->path) == *found)
+    excerpt->bytes.replace(edit->span.begin, edit->span.end - edit->span.begin, edit->text);
   files.note_source(excerpt->bytes, *found);
   return std::move(excerpt->bytes);
 }
@@ -26,7 +32,7 @@ Value read_text(Interpreter& in, Arguments& arguments) {
   const auto* path = unwrapped(arguments[0]).as<Str>();
   Value written = path != nullptr ? files.written_to(path->text) : Value::unknown();
   if (written.as<Str>() != nullptr) return written;
-  if (auto text = written.is_bound() ? std::nullopt : text_on_disk(files, path->text))
+  if (auto text = written.is_bound() ? std::nullopt : text_on_disk(in, path->text))
     return Value::string(std::move(*text));
   in.note_uncertainty();
   if (path != nullptr) note_unmodelled(in, fmt::format("the text of {}", path->text));
