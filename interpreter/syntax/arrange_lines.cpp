@@ -38,7 +38,8 @@ class Arranger {
  public:
   Arranger(std::string_view text, Outline& outline) : text_(text), outline_(outline) {}
 
-  void run() {
+  void run(bool is_body) {
+    if (is_body) blocks_ = {{outline_.lines[0].indent, column_of(outline_.lines[0])}};
     Line* previous = nullptr;
     for (Line& line : outline_.lines) {
       if (previous != nullptr) open_block(*previous, line);
@@ -123,14 +124,6 @@ class Arranger {
       line.statement = block.header->statement;
     }
     block.last = &line;
-    indent_stand_in(line);
-  }
-
-  /// The grammar counts at most 255 columns, so the stand-in has one for each level.
-  void indent_stand_in(const Line& line) {
-    const auto begin = outline_.stand_in.begin() + line.span.begin;
-    std::fill(begin - line.indent, begin - line.depth, '\f');
-    std::fill(begin - line.depth, begin, ' ');
   }
 
   std::string_view text_;
@@ -157,7 +150,9 @@ std::vector<Span> tokens_of(std::string_view text, Span span) {
 
 }  // namespace
 
-void arrange_lines(std::string_view text, Outline& outline) { Arranger(text, outline).run(); }
+void arrange_lines(std::string_view text, Outline& outline, bool is_body) {
+  Arranger(text, outline).run(is_body);
+}
 
 void omit_faulty_statements(Outline& outline, std::vector<Omission>& omissions) {
   std::vector<Line>& lines = outline.lines;

@@ -42,6 +42,9 @@ struct Line {
   std::uint32_t depth = 0;
   /// The index of the first line of its statement: of the `if` for an `else`.
   std::uint32_t statement = 0;
+
+  /// Whether it is read as a lone `_`, in the place of a body that ends where it does.
+  bool is_stub = false;
 };
 
 /// A text in logical lines, with the stand-in that tree-sitter reads in its place.
@@ -61,8 +64,18 @@ struct Outline {
 Outline scan_lines(std::string_view text);
 
 /// Groups lines into statements and blocks, and finds the faults of indentation and of clause
-/// order, which the grammar lets through.
-void arrange_lines(std::string_view text, Outline& outline);
+/// order, which the grammar lets through. With `is_body`, the first line sets the margin.
+void arrange_lines(std::string_view text, Outline& outline, bool is_body = false);
+
+/// A file's lines, less the bodies that can be lowered later.
+struct Skeleton {
+  std::vector<Line> lines;
+  /// In order.
+  std::vector<Span> bodies;
+};
+
+/// For an arranged outline that has no problems.
+Skeleton skeleton_of(const Outline& outline);
 
 /// A statement that was taken out of the stand-in.
 struct Omission {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "interpreter/syntax/lowering.hpp"
@@ -44,7 +45,12 @@ const Node* Lowering::function(const Syntax& syntax, Nodes& children) {
   code.result_annotation = result;
   code.is_opaque = text_of(syntax).starts_with("async");
   bind_parameters(std::move(lowered));
-  lower_body(syntax.last());
+  const auto deferred = std::ranges::lower_bound(parse_.deferred, syntax.span.end, {}, &Span::end);
+  if (deferred != parse_.deferred.end() && deferred->end == syntax.span.end) {
+    defer_body(syntax.last(), *deferred);
+  } else {
+    lower_body(syntax.last());
+  }
   Node* node = make_from(NodeKind::FunctionDef, syntax.span, children);
   node->code = &code;
   return node;
@@ -157,6 +163,19 @@ void Lowering::lower_body(const Syntax& syntax) {
     if (code.kind == Code::Kind::Module && body->children.size() == 1) return;
     body->children = body->children.subspan(1);
   }
+}
+
+void Lowering::defer_body(const Syntax& stub, Span span) {
+  if (stub.first->next != nullptr) {
+    // This is only for the docstring.
+    const std::size_t problem_count = problems_.size();
+    stub.first->next = nullptr;
+    lower_body(stub);
+    problems_.resize(problem_count);
+  }
+  Scope& scope = *context_.scope;
+  scope.code().body.defer(arena_.deferred.emplace_back(
+      DeferredBody{&arena_, &scope.code(), span, scope.class_name(), context_.depth}));
 }
 
 const Node* Lowering::comprehension(NodeKind kind, const Syntax& syntax) {

@@ -147,7 +147,7 @@ const Node* Lowering::pattern_value(Syntax& syntax) {
   }
   // A number's sign is not part of its node.
   Span signed_span{syntax.span.begin - 1, syntax.span.end};
-  while (parse_.stand_in[signed_span.begin] == ' ') --signed_span.begin;
+  while (stand_in_at(signed_span.begin) == ' ') --signed_span.begin;
   if (file_.text()[signed_span.begin] != '-') return expression(syntax);
   Syntax negated{Rule::UnaryOperator, signed_span, &syntax};
   return unary(negated);

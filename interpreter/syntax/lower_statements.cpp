@@ -37,12 +37,14 @@ Node* Lowering::block(const Syntax& body) {
   for (Syntax& syntax : Siblings{body.first}) {
     const std::size_t count = nodes.size();
     const std::size_t problem_count = problems_.size();
+    const std::size_t deferred_count = arena_.deferred.size();
     const Span whole = syntax.span;
     try {
       add_statement(syntax, nodes);
     } catch (SyntaxProblem& problem) {
       nodes.resize(count);
       problems_.resize(problem_count);
+      while (arena_.deferred.size() > deferred_count) arena_.deferred.pop_back();
       nodes.push_back(skipped(whole, std::move(problem)));
     }
   }

@@ -50,7 +50,7 @@ const Node* Lowering::string(Syntax& syntax) {
     return make_from(NodeKind::FormatString, syntax.span, pieces.nodes);
   }
   Node* node = make(is_bytes ? NodeKind::Bytes : NodeKind::Text, syntax.span);
-  node->text = keep(pieces.text);
+  node->text = arena_.keep(pieces.text);
   return node;
 }
 
@@ -104,7 +104,7 @@ void Lowering::add_field(const Syntax& field, const StringOpening& opening, Piec
 void Lowering::end_text(Pieces& pieces) {
   if (pieces.text.empty()) return;
   Node* node = make(NodeKind::Text, pieces.span);
-  node->text = keep(pieces.text);
+  node->text = arena_.keep(pieces.text);
   pieces.nodes.push_back(node);
   pieces.text.clear();
 }

@@ -22,10 +22,26 @@ void Lowering::descend(Span span) {
 }
 
 const Code& Lowering::lower_module() {
+  has_shell_ = uses_shell(file_.text());
   const Code& code = enter(Code::Kind::Module, Name(), {});
   lower_body(*parse_.module);
   for (Scope& scope : scopes_) scope.resolve();
   return code;
+}
+
+const Node* Lowering::lower_deferred(const DeferredBody& body) {
+  // Other threads may be reading the real Code. Of the scopes around it, only a class's name
+  // counts.
+  Code module, owner{.kind = Code::Kind::Class, .name = body.class_name};
+  Code function{.kind = Code::Kind::Function};
+  for (Code* code : {&module, &owner, &function})
+    context_.scope = &scopes_.emplace_front(*code, context_.scope);
+  context_.depth = body.depth;
+  for (const Parameter& parameter : body.code->parameters) context_.scope->bind(parameter.name);
+  lower_body(*parse_.module);
+  for (Scope& scope : scopes_) scope.resolve();
+  body.code->slots = std::move(function.slots);
+  return function.body;
 }
 
 void Lowering::refuse(Span span, std::string message) {
@@ -33,21 +49,14 @@ void Lowering::refuse(Span span, std::string message) {
 }
 
 Span Lowering::between(std::uint32_t begin, std::uint32_t end) const {
-  while (begin < end && parse_.stand_in[begin] == ' ') ++begin;
-  while (begin < end && parse_.stand_in[end - 1] == ' ') --end;
+  while (begin < end && stand_in_at(begin) == ' ') ++begin;
+  while (begin < end && stand_in_at(end - 1) == ' ') --end;
   return {begin, end};
 }
 
 std::string_view Lowering::tokens_between(std::uint32_t begin, std::uint32_t end) const {
   const Span span = between(begin, end);
-  return std::string_view(parse_.stand_in).substr(span.begin, span.end - span.begin);
-}
-
-std::string_view Lowering::keep(std::string_view text) {
-  if (text.empty()) return "";
-  char* copy = static_cast<char*>(arena_.memory.allocate(text.size(), 1));
-  std::ranges::copy(text, copy);
-  return {copy, text.size()};
+  return std::string_view(parse_.stand_in).substr(span.begin - parse_.start, span.end - span.begin);
 }
 
 Node* Lowering::make(NodeKind kind, Span span, std::initializer_list<const Node*> children) {
@@ -55,15 +64,12 @@ Node* Lowering::make(NodeKind kind, Span span, std::initializer_list<const Node*
 }
 
 Node* Lowering::make_from(NodeKind kind, Span span, std::span<const Node* const> children) {
-  std::pmr::polymorphic_allocator<> allocator(&arena_.memory);
-  Node* node = allocator.new_object<Node>();
+  Node* node = arena_.make_node();
   node->kind = kind;
   node->span = span;
-  if (!children.empty()) {
-    const Node** copy = allocator.allocate_object<const Node*>(children.size());
-    std::ranges::copy(children, copy);
-    node->children = {copy, children.size()};
-  }
+  const std::span<const Node*> copy = arena_.make_children(children.size());
+  std::ranges::copy(children, copy.begin());
+  node->children = copy;
   return node;
 }
 

@@ -2,27 +2,18 @@
 
 #include <forward_list>
 #include <initializer_list>
-#include <memory_resource>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "interpreter/syntax/arena.hpp"
 #include "interpreter/syntax/literals.hpp"
 #include "interpreter/syntax/parser.hpp"
 #include "interpreter/syntax/scope.hpp"
 #include "interpreter/syntax/source_file.hpp"
 
-namespace tsensor {
-
-struct SourceFile::Arena {
-  explicit Arena(std::size_t first_size) : memory(first_size) {}
-
-  std::pmr::monotonic_buffer_resource memory;
-  std::forward_list<Code> codes;
-};
-
-namespace syntax {
+namespace tsensor::syntax {
 
 /// Turns tree-sitter's tree into Nodes. What the grammar accepts and Python does not is thrown as a
 /// SyntaxProblem, which the enclosing statement catches.
@@ -30,13 +21,11 @@ class Lowering {
  public:
   Lowering(const SourceFile& file, const Parse& parse, SourceFile::Arena& arena,
            std::vector<SyntaxProblem>& problems)
-      : file_(file),
-        parse_(parse),
-        arena_(arena),
-        problems_(problems),
-        has_shell_(file.text().find("get_ipython") != std::string::npos) {}
+      : file_(file), parse_(parse), arena_(arena), problems_(problems) {}
 
   const Code& lower_module();
+  /// For the parse of that body alone. Gives the Block, and sets the slots of its Code.
+  const Node* lower_deferred(const DeferredBody& body);
 
  private:
   using Nodes = std::vector<const Node*>;
@@ -68,10 +57,10 @@ class Lowering {
   /// Counts one more level of nesting until the end of the Level.
   void descend(Span span);
   std::string_view text_of(const Syntax& syntax) const { return file_.text_of(syntax.span); }
+  char stand_in_at(std::uint32_t offset) const { return parse_.stand_in[offset - parse_.start]; }
   /// The tokens between two offsets, without the blanks and comments around them.
   Span between(std::uint32_t begin, std::uint32_t end) const;
   std::string_view tokens_between(std::uint32_t begin, std::uint32_t end) const;
-  std::string_view keep(std::string_view text);
   Node* make(NodeKind kind, Span span, std::initializer_list<const Node*> children = {});
   Node* make_from(NodeKind kind, Span span, std::span<const Node* const> children);
   Name plain_name(Span identifier) const;
@@ -117,6 +106,8 @@ class Lowering {
   Parameter parameter(Syntax& syntax);
   void bind_parameters(std::vector<Parameter> parameters);
   void lower_body(const Syntax& syntax);
+  /// `stub` stands for the body at `span`.
+  void defer_body(const Syntax& stub, Span span);
   const Node* comprehension(NodeKind kind, const Syntax& syntax);
   const Node* comprehension_clause(Syntax* clause, Syntax& result, const Node* iterable);
   const Node* yield(const Syntax& syntax, Span statement, const Node* target);
@@ -162,7 +153,7 @@ class Lowering {
   const Parse& parse_;
   SourceFile::Arena& arena_;
   std::vector<SyntaxProblem>& problems_;
-  bool has_shell_;
+  bool has_shell_ = false;
   /// The variables that have been assigned `get_ipython()`.
   std::vector<Name> shell_names_;
   std::forward_list<Scope> scopes_;
@@ -171,5 +162,4 @@ class Lowering {
   std::vector<Name> type_parameters_;
 };
 
-}  // namespace syntax
-}  // namespace tsensor
+}  // namespace tsensor::syntax

@@ -8,14 +8,18 @@ namespace tsensor {
 namespace {
 
 const std::string* intern(std::string_view text) {
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent [[maybe_unused]] = void;
+  };
   struct Table {
     std::mutex mutex;
-    std::unordered_set<std::string> texts;
+    std::unordered_set<std::string, Hash, std::equal_to<>> texts;
   };
   // Never destroyed, since other statics hold names.
   static Table& table = *new Table;
   const std::lock_guard lock(table.mutex);
-  return &*table.texts.emplace(text).first;
+  const auto found = table.texts.find(text);
+  return &*(found != table.texts.end() ? found : table.texts.emplace(text).first);
 }
 
 }  // namespace

@@ -1,18 +1,21 @@
 #pragma once
 
-#include <memory_resource>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "interpreter/syntax/parser.hpp"
+#include "interpreter/syntax/arena.hpp"
 
+/// Lowered trees as bytes, which are read in a small part of the time that parsing takes. Each
+/// deferred body is packed apart, and read only when it is needed.
 namespace tsensor::syntax {
 
-/// The parse of a text that has no syntax problems, as bytes. Throws std::length_error for a text
-/// of 64 KiB or more.
-std::string pack(std::string_view text);
+std::string pack(const SourceFile& file, const SourceFile::Arena& arena);
 
-/// What `parse` would give for the text, in a small part of the time. `packed` is not checked.
-Parse unpack(std::string_view text, Packed packed, std::pmr::memory_resource& memory);
+/// Gives the module's Code. `file` has the text that was packed; that is not checked.
+const Code& unpack(Packed packed, const SourceFile& file, SourceFile::Arena& arena,
+                   std::vector<Span>& comments);
+/// Gives the Block, and sets the slots of its Code.
+const Node* unpack_body(DeferredBody& body);
 
 }  // namespace tsensor::syntax

@@ -1,12 +1,11 @@
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "interpreter/syntax/parser.hpp"
 
 namespace tsensor::syntax {
 namespace {
-
-Span shifted(Span span, std::uint32_t by) { return {span.begin + by, span.end + by}; }
 
 /// Gathers the parses of a notebook's cells into one module.
 class CellParser {
@@ -39,18 +38,9 @@ class CellParser {
     Parse part = parse(std::string_view(translation_.python).substr(begin, cell.span.end - begin),
                        Novelty::New, *allocator_.resource());
     result_.stand_in.replace(begin, part.stand_in.size(), part.stand_in);
-    for (const Span comment : part.comments) result_.comments.push_back(shifted(comment, begin));
-    for (Omission& omission : part.omissions) {
-      omission.span = shifted(omission.span, begin);
-      omission.problem.span = shifted(omission.problem.span, begin);
-      result_.omissions.push_back(std::move(omission));
-    }
-    // Each node comes after its parent. A tree may be too deep for recursion.
-    std::vector<Syntax*> nodes{part.module};
-    for (std::size_t next = 0; next < nodes.size(); ++next) {
-      for (Syntax& child : Siblings{nodes[next]->first}) nodes.push_back(&child);
-    }
-    for (Syntax* node : nodes) node->span = shifted(node->span, begin);
+    const std::vector<Syntax*> nodes = move_parse(part, begin);
+    std::ranges::copy(part.comments, std::back_inserter(result_.comments));
+    std::ranges::move(part.omissions, std::back_inserter(result_.omissions));
     for (Syntax* node : nodes) {
       if (node->is(Rule::Integer) && is_command(node->span.begin)) node->rule = Rule::Command;
       if (node->is(Rule::Module) || node->is(Rule::Block)) group_timed_statements(*node);

@@ -6,8 +6,12 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <memory>
+#include <span>
 #include <utility>
+
+#include "interpreter/syntax/parser_input.hpp"
 
 extern "C" const TSLanguage* tree_sitter_python();
 
@@ -136,44 +140,113 @@ bool is_one_piece(std::string_view stand_in, Span string) {
          std::string_view::npos;
 }
 
-/// Null if the tree has an error, or if a statement runs on past the end of its line, which the
-/// grammar allows.
-Syntax* read_tree(const Outline& outline, Novelty novelty, std::pmr::memory_resource& memory) {
-  static const std::vector<SymbolMeaning> meanings = read_symbols();
-  const Tree tree = novelty == Novelty::Edit ? run_parser_on_edit(outline.stand_in)
-                                             : run_parser(outline.stand_in);
-  Cursor cursor(tree);
-  if (ts_node_has_error(cursor.node())) return nullptr;
-
-  std::pmr::polymorphic_allocator<> allocator(&memory);
-  auto line = outline.lines.begin();
-  Syntax* root = nullptr;
-  std::vector<Syntax**> links{&root};  // Where the next node of each open level goes.
-  do {
-    const TSNode node = cursor.node();
-    const SymbolMeaning meaning = meanings[ts_node_symbol(node)];
-    if (meaning.rule != Rule::Other) {
-      auto* syntax = allocator.new_object<Syntax>(
-          Syntax{meaning.rule, {ts_node_start_byte(node), ts_node_end_byte(node)}});
-      *std::exchange(links.back(), &syntax->next) = syntax;
-      if (meaning.starts_line && line != outline.lines.end() &&
-          line->span.begin == syntax->span.begin) {
-        ++line;
-      }
-      const bool is_plain_string =
-          meaning.rule == Rule::String && is_one_piece(outline.stand_in, syntax->span);
-      if (meaning.rule != Rule::Identifier && !is_plain_string && cursor.down()) {
-        links.push_back(&syntax->first);
-        continue;
-      }
-    }
-    while (links.size() > 1 && !cursor.along()) {
-      cursor.up();
-      links.pop_back();
-    }
-  } while (links.size() > 1);
-  return line == outline.lines.end() ? root : nullptr;
+bool is_display(const Syntax& syntax) {
+  return syntax.is(Rule::List) || syntax.is(Rule::Tuple) || syntax.is(Rule::Set) ||
+         syntax.is(Rule::Dictionary);
 }
+
+/// Makes Syntax of some lines of a stand-in.
+class LineParser {
+ public:
+  LineParser(std::string_view stand_in, std::pmr::memory_resource& memory)
+      : stand_in_(stand_in), allocator_(&memory) {}
+
+  /// Null if the tree has an error, or if a statement runs on past the end of its line, which the
+  /// grammar allows.
+  Syntax* parse(const std::vector<Line>& lines, Novelty novelty) {
+    const std::vector<Batch> batches = batches_in(stand_in_, lines);
+    Syntax* module = parse_without(lines, batches, novelty);
+    if (batches.empty() || (module != nullptr && add_batches(batches))) return module;
+    return parse_without(lines, {}, novelty);
+  }
+
+ private:
+  Syntax* parse_without(std::span<const Line> lines, std::span<const Batch> batches,
+                        Novelty novelty) {
+    ParserInput input(stand_in_);
+    for (const Line& line : lines) {
+      // The grammar counts at most 255 columns, so it is given one for each level.
+      input.add(std::string(line.depth, ' '), line.span.begin - line.depth);
+      Span rest = line.span;
+      for (; !batches.empty() && batches[0].span.end < rest.end; batches = batches.subspan(1))
+        input.add({std::exchange(rest.begin, batches[0].span.end), batches[0].span.begin});
+      line.is_stub ? input.add("_", rest.begin) : input.add(rest);
+      input.add("\n", rest.end);
+    }
+    long_displays_.clear();
+    Syntax* module = read_tree(input, lines, novelty);
+    if (module == nullptr) return nullptr;
+    const auto end = static_cast<std::uint32_t>(stand_in_.size());
+    module->span = {lines.empty() ? end : lines.front().span.begin, end};
+    return module;
+  }
+
+  /// False unless each batch proves to be elements of a display, between two of its others.
+  bool add_batches(const std::vector<Batch>& batches) {
+    const std::map<std::uint32_t, Syntax*> displays = std::move(long_displays_);
+    std::map<std::uint32_t, Syntax*> last_added;
+    for (const auto [opener, span] : batches) {
+      const char bracket = stand_in_[opener];
+      ParserInput input(stand_in_);
+      input.add({&bracket, 1}, span.begin - 1);
+      input.add(span);
+      input.add(bracket == '(' ? ")\n" : bracket == '[' ? "]\n" : "}\n", span.end);
+      const Syntax* module = read_tree(input, {}, Novelty::New);
+      const auto display = displays.find(opener);
+      if (module == nullptr || display == displays.end()) return false;
+      const Syntax& batch = *module->first->first;
+      Syntax*& before = last_added.try_emplace(opener, display->second->first).first->second;
+      if (!batch.is(display->second->rule) || before == nullptr || batch.first == nullptr)
+        return false;
+      while (before->next != nullptr && before->next->span.begin < span.begin)
+        before = before->next;
+      if (before->span.end >= span.begin) return false;
+      Syntax& last = batch.last();
+      last.next = std::exchange(before->next, batch.first);
+      before = &last;
+    }
+    return true;
+  }
+
+  Syntax* read_tree(ParserInput& input, std::span<const Line> lines, Novelty novelty) {
+    static const std::vector<SymbolMeaning> meanings = read_symbols();
+    const Tree tree =
+        novelty == Novelty::Edit ? run_parser_on_edit(input.text()) : run_parser(input.text());
+    Cursor cursor(tree);
+    if (ts_node_has_error(cursor.node())) return nullptr;
+
+    Syntax* root = nullptr;
+    std::vector<Syntax**> links{&root};  // Where the next node of each open level goes.
+    do {
+      const TSNode node = cursor.node();
+      const SymbolMeaning meaning = meanings[ts_node_symbol(node)];
+      if (meaning.rule != Rule::Other) {
+        const Span span = input.original(ts_node_start_byte(node), ts_node_end_byte(node));
+        auto* syntax = allocator_.new_object<Syntax>(Syntax{meaning.rule, span});
+        *std::exchange(links.back(), &syntax->next) = syntax;
+        if (meaning.starts_line && !lines.empty() && lines[0].span.begin == span.begin)
+          lines = lines.subspan(1);
+        if (span.end - span.begin > kBatchBytes && is_display(*syntax))
+          long_displays_[span.begin] = syntax;
+        const bool is_plain_string = meaning.rule == Rule::String && is_one_piece(stand_in_, span);
+        if (meaning.rule != Rule::Identifier && !is_plain_string && cursor.down()) {
+          links.push_back(&syntax->first);
+          continue;
+        }
+      }
+      while (links.size() > 1 && !cursor.along()) {
+        cursor.up();
+        links.pop_back();
+      }
+    } while (links.size() > 1);
+    return lines.empty() ? root : nullptr;
+  }
+
+  std::string_view stand_in_;
+  std::pmr::polymorphic_allocator<> allocator_;
+  /// By where they begin.
+  std::map<std::uint32_t, Syntax*> long_displays_;
+};
 
 /// What must stand before and after a line to make a whole statement of it.
 std::pair<std::string_view, std::string_view> context_of(const Line& line) {
@@ -243,30 +316,72 @@ void find_problem(std::string_view stand_in, Line& line) {
                   "invalid syntax"};
 }
 
+/// Sets all but the stand-in and the comments.
+void parse_outline(Outline& outline, Novelty novelty, std::pmr::memory_resource& memory,
+                   Parse& result) {
+  const auto try_without_faults = [&] {
+    omit_faulty_statements(outline, result.omissions);
+    result.module = LineParser(outline.stand_in, memory).parse(outline.lines, novelty);
+    return result.module != nullptr;
+  };
+  if (!try_without_faults()) {
+    for (Line& line : outline.lines) find_problem(outline.stand_in, line);
+    if (!try_without_faults()) {
+      // Each line parses and the whole does not: the file becomes one faulty statement.
+      for (Line& line : outline.lines) line.statement = 0;
+      outline.lines.front().problem = {outline.lines.front().span, "the file cannot be parsed"};
+      try_without_faults();
+    }
+  }
+  std::ranges::stable_sort(result.omissions, {}, [](const Omission& o) { return o.span.begin; });
+}
+
 }  // namespace
 
 Parse parse(std::string_view text, Novelty novelty, std::pmr::memory_resource& memory) {
   Outline outline = scan_lines(text);
   arrange_lines(text, outline);
   Parse result;
-  omit_faulty_statements(outline, result.omissions);
-  result.module = read_tree(outline, novelty, memory);
-  if (result.module == nullptr) {
-    for (Line& line : outline.lines) find_problem(outline.stand_in, line);
-    omit_faulty_statements(outline, result.omissions);
-    result.module = read_tree(outline, novelty, memory);
+  const auto is_faulty = [](const Line& line) { return line.problem.has_value(); };
+  if (novelty == Novelty::Stored && std::ranges::none_of(outline.lines, is_faulty) &&
+      !uses_shell(text)) {
+    Skeleton skeleton = skeleton_of(outline);
+    result.module = LineParser(outline.stand_in, memory).parse(skeleton.lines, novelty);
+    if (result.module != nullptr) result.deferred = std::move(skeleton.bodies);
   }
-  if (result.module == nullptr) {
-    // Each line parses and the whole does not: the file becomes one faulty statement.
-    for (Line& line : outline.lines) line.statement = 0;
-    outline.lines.front().problem = {outline.lines.front().span, "the file cannot be parsed"};
-    omit_faulty_statements(outline, result.omissions);
-    result.module = read_tree(outline, Novelty::New, memory);
-  }
-  std::ranges::stable_sort(result.omissions, {}, [](const Omission& o) { return o.span.begin; });
+  if (result.module == nullptr) parse_outline(outline, novelty, memory, result);
   result.stand_in = std::move(outline.stand_in);
   result.comments = std::move(outline.comments);
   return result;
+}
+
+Parse parse_body(std::string_view text, Span body, std::pmr::memory_resource& memory) {
+  const auto start = static_cast<std::uint32_t>(text.rfind('\n', body.begin) + 1);
+  text = text.substr(start, body.end - start);
+  Outline outline = scan_lines(text);
+  arrange_lines(text, outline, true);
+  Parse result;
+  parse_outline(outline, Novelty::New, memory, result);
+  result.stand_in = std::move(outline.stand_in);
+  move_parse(result, start);
+  return result;
+}
+
+std::vector<Syntax*> move_parse(Parse& part, std::uint32_t start) {
+  const auto shift = [start](Span& span) { span = {span.begin + start, span.end + start}; };
+  part.start = start;
+  for (Span& comment : part.comments) shift(comment);
+  for (Omission& omission : part.omissions) {
+    shift(omission.span);
+    shift(omission.problem.span);
+  }
+  // A tree may be too deep for recursion.
+  std::vector<Syntax*> nodes{part.module};
+  for (std::size_t next = 0; next < nodes.size(); ++next) {
+    shift(nodes[next]->span);
+    for (Syntax& child : Siblings{nodes[next]->first}) nodes.push_back(&child);
+  }
+  return nodes;
 }
 
 }  // namespace tsensor::syntax

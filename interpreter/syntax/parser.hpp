@@ -73,15 +73,25 @@ struct Siblings {
 struct Parse {
   /// Has no errors. Each omitted statement is an identifier at the start of its span.
   Syntax* module = nullptr;
-  /// See Outline.
+  /// See Outline. It is that of the text from `start` on.
   std::string stand_in;
+  std::uint32_t start = 0;
+  /// The bodies that were left out, in order. The Block of each ends in a stub.
+  std::vector<Span> deferred;
   /// In order.
   std::vector<Omission> omissions;
   std::vector<Span> comments;
   std::vector<Command> commands;
 };
 
+/// Whether any of the text could reach IPython's shell.
+inline bool uses_shell(std::string_view text) { return text.find("get_ipython") != text.npos; }
+
 Parse parse(std::string_view text, Novelty novelty, std::pmr::memory_resource& memory);
+/// For one of `deferred`, whose statements are then those of the module.
+Parse parse_body(std::string_view text, Span body, std::pmr::memory_resource& memory);
+/// Moves the parse of a part of a text to where that part starts. Gives its nodes, parents first.
+std::vector<Syntax*> move_parse(Parse& part, std::uint32_t start);
 /// For a notebook. Each cell is parsed alone, so that a slip in one does not reach the next.
 Parse parse_cells(std::string_view text, std::pmr::memory_resource& memory);
 

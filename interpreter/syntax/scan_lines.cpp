@@ -62,7 +62,9 @@ class Scanner {
     return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\n';
   }
   void cover(std::size_t count, char with) {
-    for (; count > 0 && !done(); --count) outline_.stand_in[at_++] = with;
+    count = std::min(count, text_.size() - std::min<std::size_t>(at_, text_.size()));
+    std::fill_n(outline_.stand_in.data() + at_, count, with);
+    at_ += count;
   }
   void complain(std::uint32_t where, std::string message) {
     if (!line_.problem) line_.problem = SyntaxProblem{{where, where + 1}, std::move(message)};
@@ -279,7 +281,7 @@ class Scanner {
       if (c == '\\') {
         cover(escape_length(quoting), 'x');
       } else if (!quoting.is_format || (c != '{' && c != '}')) {
-        cover(1, 'x');
+        cover(plain_length(), 'x');
       } else if (!in_specification && peek(1) == c) {
         cover(2, 'x');
       } else if (c == '{') {
@@ -290,6 +292,13 @@ class Scanner {
         complain(at_++, "a single '}' is not allowed in an f-string");
       }
     }
+  }
+
+  /// Of this character of a string, and the letters, digits and spaces after it.
+  std::uint32_t plain_length() const {
+    std::uint32_t length = 1;
+    while (is_word_character(peek(length)) || peek(length) == ' ') ++length;
+    return length;
   }
 
   std::uint32_t escape_length(const Quoting& quoting) const {

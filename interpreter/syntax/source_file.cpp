@@ -11,7 +11,7 @@ namespace tsensor {
 namespace {
 
 // Sizes of the first blocks of memory, for each byte of source.
-constexpr std::size_t kTreeBytes = 8;
+constexpr std::size_t kTreeBytes = 4;
 constexpr std::size_t kSyntaxBytes = 4;
 
 void normalise(std::string& text) {
@@ -28,40 +28,77 @@ void normalise(std::string& text) {
   text.resize(kept);
 }
 
+const Node* parse_deferred(DeferredBody& body) {
+  const SourceFile& file = *body.code->file;
+  std::pmr::monotonic_buffer_resource scratch(file.text_of(body.span).size() * kSyntaxBytes);
+  const syntax::Parse parsed = syntax::parse_body(file.text(), body.span, scratch);
+  body.arena->has_parsed = true;
+  return syntax::Lowering(file, parsed, *body.arena, body.problems).lower_deferred(body);
+}
+
 }  // namespace
 
-template <typename Parser>
-void SourceFile::lower(Parser parse) {
+const Node* Body::lower() const {
+  DeferredBody& body = *deferred_;
+  const std::scoped_lock lock(body.arena->mutex);
+  if (!body.is_lowered) {
+    body.code->body = body.packed.empty() ? parse_deferred(body) : syntax::unpack_body(body);
+    body.is_lowered = true;
+  }
+  return block_;
+}
+
+void SourceFile::index_text() {
+  normalise(text_);
   line_starts_ = {0};
   for (auto end = text_.find('\n'); end != std::string::npos; end = text_.find('\n', end + 1)) {
     line_starts_.push_back(end + 1);
   }
   arena_ = std::make_unique<Arena>(text_.size() * kTreeBytes + 1);
-  std::pmr::monotonic_buffer_resource scratch(text_.size() * kSyntaxBytes + 1);
-  syntax::Parse parsed = parse(scratch);
-  top_ = &syntax::Lowering(*this, parsed, *arena_, problems_).lower_module();
-  comments_ = std::move(parsed.comments);
-}
-
-SourceFile::SourceFile(std::string path, std::string text, Novelty novelty)
-    : path_(std::move(path)), text_(std::move(text)) {
-  normalise(text_);
-  const bool has_cells = syntax::is_notebook(path_, text_);
-  lower([&](std::pmr::memory_resource& memory) {
-    return has_cells ? syntax::parse_cells(text_, memory) : syntax::parse(text_, novelty, memory);
-  });
-  if (!has_cells) return;
+  if (!syntax::is_notebook(path_, text_)) return;
   for (const syntax::Cell& cell : syntax::cells_in(text_)) {
     cells.push_back({cell.number, position_of(cell.span.begin).line});
   }
 }
 
+SourceFile::SourceFile(std::string path, std::string text, Novelty novelty)
+    : path_(std::move(path)), text_(std::move(text)) {
+  index_text();
+  std::pmr::monotonic_buffer_resource scratch(text_.size() * kSyntaxBytes + 1);
+  syntax::Parse parsed = syntax::is_notebook(path_, text_) ? syntax::parse_cells(text_, scratch)
+                                                           : syntax::parse(text_, novelty, scratch);
+  top_ = &syntax::Lowering(*this, parsed, *arena_, arena_->problems).lower_module();
+  comments_ = std::move(parsed.comments);
+  arena_->has_parsed = true;
+}
+
 SourceFile::SourceFile(std::string path, std::string text, Packed packed)
     : path_(std::move(path)), text_(std::move(text)) {
-  lower([&](std::pmr::memory_resource& memory) { return syntax::unpack(text_, packed, memory); });
+  index_text();
+  top_ = &syntax::unpack(packed, *this, *arena_, comments_);
 }
 
 SourceFile::~SourceFile() = default;
+
+std::vector<SyntaxProblem> SourceFile::problems() const {
+  std::vector<SyntaxProblem> all = arena_->problems;
+  for (const DeferredBody& body : arena_->deferred) {
+    body.code->body.get();
+    all.insert(all.end(), body.problems.begin(), body.problems.end());
+  }
+  std::ranges::stable_sort(all, {}, [](const SyntaxProblem& each) { return each.span.begin; });
+  return all;
+}
+
+std::string SourceFile::pack() const {
+  const std::scoped_lock lock(arena_->mutex);
+  return syntax::pack(*this, *arena_);
+}
+
+bool SourceFile::has_parsed() const {
+  const std::scoped_lock lock(arena_->mutex);
+  return arena_->has_parsed;
+}
 
 Position SourceFile::position_of(std::uint32_t offset) const {
   const auto next_line = std::ranges::upper_bound(line_starts_, offset);

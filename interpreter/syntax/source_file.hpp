@@ -22,9 +22,10 @@ struct SyntaxProblem {
 };
 
 /// An `Edit` is expected to be much like the last one on its thread, whose parse it then reuses.
-enum class Novelty : std::uint8_t { New, Edit };
+/// Much of a `Stored` file may never run, so a function's body is parsed when it is first needed.
+enum class Novelty : std::uint8_t { New, Edit, Stored };
 
-/// A parse made ahead of time by `syntax::pack`.
+/// What `SourceFile::pack` gave.
 struct Packed {
   std::string_view bytes;
 };
@@ -35,7 +36,7 @@ struct CellStart {
   int line = 0;
 };
 
-/// A file's text and its lowered tree. Immutable, so threads may share it.
+/// A file's text and its lowered tree. Threads may share it.
 class SourceFile {
  public:
   /// `text` is UTF-8. A byte-order mark is dropped and line ends become `\n`. A statement that does
@@ -58,9 +59,15 @@ class SourceFile {
   std::string_view line(int number) const;
 
   const Code& top() const { return *top_; }
-  const std::vector<SyntaxProblem>& problems() const { return problems_; }
+  /// Has every body lowered, to find them.
+  std::vector<SyntaxProblem> problems() const;
   /// In order, each from its `#`.
   const std::vector<Span>& comments() const { return comments_; }
+
+  /// The tree as bytes, with the bodies that have been lowered so far.
+  std::string pack() const;
+  /// Whether some of the tree was parsed, rather than unpacked.
+  bool has_parsed() const;
 
   /// For a notebook, in order. Its text is laid out as `cells.hpp` says.
   std::vector<CellStart> cells;
@@ -68,16 +75,14 @@ class SourceFile {
   struct Arena;
 
  private:
-  /// `parse` takes the memory for its result.
-  template <typename Parser>
-  void lower(Parser parse);
+  /// Sets all but the tree and the comments.
+  void index_text();
 
   std::string path_;
   std::string text_;
   std::vector<std::uint32_t> line_starts_;
   std::unique_ptr<Arena> arena_;
   const Code* top_ = nullptr;
-  std::vector<SyntaxProblem> problems_;
   std::vector<Span> comments_;
 };
 

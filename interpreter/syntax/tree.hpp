@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -185,6 +186,35 @@ struct Parameter {
 };
 
 class SourceFile;
+struct DeferredBody;
+
+/// Stands for a pointer to a Block, which may be lowered only when it is first asked for.
+class Body {
+ public:
+  Body& operator=(const Node* block) {
+    block_.store(block, std::memory_order_release);
+    return *this;
+  }
+  void defer(DeferredBody& deferred) {
+    block_ = nullptr;
+    deferred_ = &deferred;
+  }
+  const DeferredBody* deferred() const { return deferred_; }
+
+  const Node* get() const {
+    const Node* block = block_.load(std::memory_order_acquire);
+    return block != nullptr ? block : lower();
+  }
+  operator const Node*() const { return get(); }
+  const Node* operator->() const { return get(); }
+  const Node& operator*() const { return *get(); }
+
+ private:
+  const Node* lower() const;
+
+  std::atomic<const Node*> block_ = nullptr;
+  DeferredBody* deferred_ = nullptr;
+};
 
 /// The body of a module, class, function, lambda or comprehension.
 struct Code {
@@ -197,14 +227,18 @@ struct Code {
   /// Parameter `i` lives in slot `i`.
   std::vector<Parameter> parameters;
   const Node* result_annotation = nullptr;
-  /// The name of each slot. A module has none.
+  /// The name of each slot. A module has none. Read it only after `body` or `slot_count`.
   std::vector<Name> slots;
-  /// A Block.
-  const Node* body = nullptr;
+  Body body;
   std::string_view docstring;
   bool is_generator = false;
   /// `async def`, or a generator with a yield that was lowered to Opaque. Calling it gives Unknown.
   bool is_opaque = false;
+
+  std::size_t slot_count() const {
+    body.get();
+    return slots.size();
+  }
 };
 
 }  // namespace tsensor

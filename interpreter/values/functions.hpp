@@ -78,7 +78,7 @@ struct Frame final : Object {
         code(code),
         parent(std::move(parent)),
         module(std::move(module)),
-        slots(code.slots.size()) {}
+        slots(code.slot_count()) {}
 
   Ref<Object> snapshot() const override;
   void swap_state(Object& other) override;

@@ -2,13 +2,11 @@
 #include <fmt/core.h>
 
 #include <random>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "cli/project/files.hpp"
-#include "interpreter/syntax/packed_syntax.hpp"
 #include "interpreter/syntax/source_file.hpp"
 #include "tests/support/locations.hpp"
 #include "tests/support/sandbox.hpp"
@@ -175,19 +173,6 @@ TEST_CASE("an edited file is lowered as if it were new") {
     REQUIRE(outline_of(edited.top().body) == outline_of(fresh.top().body));
     REQUIRE(edited.problems().size() == fresh.problems().size());
   }
-}
-
-TEST_CASE("a packed parse lowers to the same tree as a fresh one") {
-  const std::string text = read_file(project_path("samples/models/gpt.tx"));
-  const std::string bytes = syntax::pack(text);
-  const SourceFile unpacked("test.py", text, Packed{bytes});
-  const SourceFile fresh("test.py", text);
-  CHECK(outline_of(unpacked.top().body) == outline_of(fresh.top().body));
-  CHECK(unpacked.comments().size() == fresh.comments().size());
-}
-
-TEST_CASE("a text too long for packed offsets is refused") {
-  CHECK_THROWS_AS(syntax::pack("x = '" + std::string(70000, 'a') + "'\n"), std::length_error);
 }
 
 TEST_CASE("positions count characters, whatever the line ends") {

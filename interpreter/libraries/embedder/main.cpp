@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "interpreter/libraries/embedder/statements.hpp"
-#include "interpreter/syntax/packed_syntax.hpp"
+#include "interpreter/syntax/source_file.hpp"
 #include "interpreter/syntax/targets.hpp"
 
 namespace tsensor::embedder {
@@ -55,7 +55,7 @@ std::string module_of(std::string_view path) {
 
 void check_syntax(const SourceFile& source, std::string_view file, std::string_view statement) {
   if (source.problems().empty()) return;
-  const SyntaxProblem& problem = source.problems().front();
+  const SyntaxProblem problem = source.problems().front();
   const auto line = 1 + std::count(file.data(), statement.data() + problem.span.begin, '\n');
   throw std::runtime_error(fmt::format("{}:{}: {}", source.path(), line, problem.message));
 }
@@ -160,8 +160,8 @@ std::string tables_of(const Modules& modules) {
     for (const Definition& definition : module.definitions) {
       const std::string path = bytes.add(definition.path);
       const std::string text = bytes.add(definition.text);
-      definition_rows +=
-          fmt::format("{{{}, {}, {}}},\n", path, text, bytes.add(syntax::pack(definition.text)));
+      const std::string tree = bytes.add(SourceFile(definition.path, definition.text).pack());
+      definition_rows += fmt::format("{{{}, {}, {}}},\n", path, text, tree);
     }
   }
   return fmt::format(R"(#include "interpreter/libraries/model_tables.hpp"
