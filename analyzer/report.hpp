@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "analyzer/diagnostic.hpp"
@@ -20,6 +21,12 @@ class Tally {
   bool has(const std::string& file, Span span) const;
   int proved() const { return count(true); }
   int undecided() const { return count(false); }
+
+  /// For the cache. A new field has to be named here too.
+  static auto fields(auto& tally) {
+    auto& [files] = tally;
+    return std::tie(files);
+  }
 
  private:
   int count(bool is_proved) const;

@@ -13,6 +13,9 @@ set_target_properties(tsensor PROPERTIES UNITY_BUILD OFF)
 target_compile_options(tsensor_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_options(tsensor PRIVATE $<$<CONFIG:Release>:-O1>)
 
+# The cache tells builds apart by this hash.
+target_link_options(tsensor PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--build-id>)
+
 option(TSENSOR_SELF_CONTAINED "Link all but the C library into the program" ON)
 # The sanitizers intercept calls into the shared libstdc++.
 if(TSENSOR_SELF_CONTAINED AND CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CXX_FLAGS MATCHES sanitize)

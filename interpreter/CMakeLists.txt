@@ -4,7 +4,7 @@ add_subdirectory(syntax)
 tsensor_layer(tsensor_interpreter EXCLUDE "/interpreter/(syntax|libraries/embedder)/[^/]*$")
 target_link_libraries(tsensor_interpreter PUBLIC tsensor_runtime tsensor_syntax
                       PRIVATE PkgConfig::Minizip PkgConfig::Pcre2 PkgConfig::Utf8Proc PkgConfig::Yaml)
-target_include_directories(tsensor_interpreter SYSTEM PRIVATE "${TOML_INCLUDE_DIR}")
+target_include_directories(tsensor_interpreter SYSTEM PRIVATE "${TOML_INCLUDE_DIR}" "${XXHASH_INCLUDE_DIR}")
 set_source_files_properties(formats/toml_reader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(tsensor_embed_models libraries/embedder/main.cpp libraries/embedder/statements.cpp)

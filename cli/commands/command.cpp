@@ -7,7 +7,7 @@ namespace tsensor {
 std::span<const Command> commands() {
   static const std::vector<Command> table = {
       check_command(), run_command(), explain_command(), graph_command(),    repl_command(),
-      lsp_command(),   ops_command(), rule_command(),    generate_command(),
+      lsp_command(),   ops_command(), rule_command(),    generate_command(), clean_command(),
   };
   return table;
 }
@@ -32,6 +32,10 @@ Option mode_option() {
           {"auto", "static", "dynamic"}};
 }
 
+Option cache_folder_option() {
+  return {"--cache-dir", "DIR", "The folder of the cache; by default $XDG_CACHE_HOME/tsensor"};
+}
+
 std::vector<Option> project_options(std::vector<Option> more) {
   more.insert(
       more.end(),
@@ -43,7 +47,9 @@ std::vector<Option> project_options(std::vector<Option> more) {
        {"--max-memory", "SIZE", "The most memory to spend on values, such as 512M or 4G"},
        {"--timeout", "SECONDS", "The most time to spend on one evaluation"},
        {"--config", "FILE", "The configuration to use instead of the nearest one"},
-       {"--isolated", "", "Use no configuration file"}});
+       {"--isolated", "", "Use no configuration file"},
+       cache_folder_option(),
+       {"--no-cache", "", "Neither read nor write the cache"}});
   return more;
 }
 

@@ -59,6 +59,7 @@ std::vector<Option> project_options(std::vector<Option> more);
 /// The same, with the options of a command that evaluates a file.
 std::vector<Option> evaluation_options(std::vector<Option> more);
 Option mode_option();
+Option cache_folder_option();
 
 Command check_command();
 Command run_command();
@@ -69,5 +70,6 @@ Command lsp_command();
 Command ops_command();
 Command rule_command();
 Command generate_command();
+Command clean_command();
 
 }  // namespace tsensor

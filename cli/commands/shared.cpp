@@ -74,10 +74,20 @@ Settings overrides_of(const Invocation& invocation) {
 
 }  // namespace
 
+std::optional<CacheFolder> cache_of(const Invocation& invocation) {
+  if (invocation.has("--no-cache")) return std::nullopt;
+  const std::optional<std::string> folder = invocation.value("--cache-dir");
+  if (!folder) return CacheFolder::of_user();
+  if (folder->empty() || is_regular_file(*folder))
+    throw UsageError(fmt::format("--cache-dir: '{}' is not a folder", *folder));
+  return CacheFolder(absolute_path(*folder));
+}
+
 Workspace::Options workspace_options(const Invocation& invocation) {
   Workspace::Options options{.overrides = overrides_of(invocation),
                              .configuration = invocation.value("--config"),
-                             .is_isolated = invocation.has("--isolated")};
+                             .is_isolated = invocation.has("--isolated"),
+                             .cache = cache_of(invocation)};
   options.stdin_name = invocation.value("--stdin-filename").value_or(options.stdin_name);
   return options;
 }

@@ -8,7 +8,8 @@
 /// What the commands that evaluate files have in common.
 namespace tsensor {
 
-/// Throws UsageError.
+/// These two throw UsageError.
+std::optional<CacheFolder> cache_of(const Invocation& invocation);
 Workspace::Options workspace_options(const Invocation& invocation);
 
 /// Checks the command's one operand, with the user's settings applied to the report.

@@ -84,13 +84,6 @@ bool is_missing(const std::string& path) {
   return fs::status(path, error).type() == fs::file_type::not_found;
 }
 
-std::optional<FileStamp> stamp_of(const std::string& path) {
-  std::error_code error;
-  const std::uintmax_t size = fs::file_size(path, error);
-  if (error) return std::nullopt;
-  return FileStamp{fs::last_write_time(path, error).time_since_epoch().count(), size};
-}
-
 std::vector<FolderEntry> list_folder(const std::string& path) {
   std::vector<FolderEntry> entries;
   std::error_code error;

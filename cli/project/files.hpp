@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/usage_error.hpp"
+#include "interpreter/files/observation.hpp"
 #include "interpreter/syntax/source_file.hpp"
 
 namespace tsensor {
@@ -45,15 +46,6 @@ bool is_folder(const std::string& path);
 bool is_regular_file(const std::string& path);
 /// False for a path that cannot be looked at, as well as for one that exists.
 bool is_missing(const std::string& path);
-
-/// Differs whenever a file has changed.
-struct FileStamp {
-  std::int64_t modified = 0;
-  std::uintmax_t size = 0;
-  bool operator==(const FileStamp&) const = default;
-};
-/// Empty for anything but a regular file.
-std::optional<FileStamp> stamp_of(const std::string& path);
 
 struct FolderEntry {
   std::string name;

@@ -6,7 +6,9 @@
 #include <mutex>
 #include <new>
 #include <numeric>
+#include <utility>
 
+#include "cli/cache/result_cache.hpp"
 #include "cli/threads.hpp"
 #include "runtime/failure.hpp"
 
@@ -32,6 +34,31 @@ std::vector<std::size_t> work_order(const std::vector<std::string>& files) {
     return std::pair(path.substr(0, path.rfind('/') + 1), sizes[index]);
   });
   return order;
+}
+
+Report recall_or_check(Workspace& workspace, const std::string& path,
+                       std::optional<ResultCache>& cache) {
+  const std::string name = workspace.name_of(path);
+  CheckOptions options = workspace.options_for(name);
+  if (!cache) return check_file(workspace, path, options);
+  const auto drop_unseen = std::exchange(options.drop_unseen, nullptr);
+  const std::optional<Digest> key = ResultCache::key_of(name, options);
+  if (std::optional<FileResult> known = key ? cache->find(*key) : std::nullopt) {
+    workspace.recall(name, std::move(known->suppressions));
+    const auto recurs = [&](Sifting& then) {
+      return Sifting::of(drop_unseen, then.given).left == then.left;
+    };
+    if (std::ranges::all_of(known->siftings, recurs)) return std::move(known->report);
+  }
+  FileResult result;
+  options.drop_unseen = [&](std::vector<Diagnostic>& diagnostics) {
+    result.siftings.push_back(Sifting::of(drop_unseen, diagnostics));
+  };
+  FileRecorder recorder;
+  result.report = check_file(workspace, path, options);
+  result.suppressions = workspace.suppressions_of(name);
+  if (key) cache->add(*key, recorder.record(), result);
+  return std::move(result.report);
 }
 
 }  // namespace
@@ -68,13 +95,17 @@ Findings check_files(Workspace& workspace, const Discovery& found, int threads,
   const std::vector<std::size_t> order = work_order(files);
   std::vector<std::vector<Diagnostic>> diagnostics(files.size());
   Report total{.files = 0};
+  std::optional<ResultCache> cache;
+  // Standard input may take the place of a file that the others import.
+  if (const auto& folder = workspace.cache();
+      folder && !files.empty() && std::ranges::count(files, "-") == 0)
+    cache.emplace(*folder, workspace.sources, files);
   std::atomic<std::size_t> next = 0;
   std::mutex mutex;
   const auto work = [&] {
     for (std::size_t turn = next++; turn < order.size(); turn = next++) {
       const std::size_t index = order[turn];
-      const std::string& path = files[index];
-      Report report = check_file(workspace, path, workspace.options_for(workspace.name_of(path)));
+      Report report = recall_or_check(workspace, files[index], cache);
       diagnostics[index] = std::move(report.diagnostics);
       const std::scoped_lock lock(mutex);
       total.tally.merge(report.tally);
@@ -84,6 +115,7 @@ Findings check_files(Workspace& workspace, const Discovery& found, int threads,
   };
   threads = std::min(threads, static_cast<int>(files.size()));
   threads > 1 ? run_on_large_stacks(threads, work) : work();
+  if (cache) cache->save();
 
   std::vector<std::string> finished;
   for (std::size_t index = 0; index < files.size(); ++index) {

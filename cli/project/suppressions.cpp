@@ -52,6 +52,13 @@ void Suppressions::read(const SourceFile& file) {
   }
 }
 
+std::vector<Suppression> Suppressions::of(const std::string& path) const {
+  if (!has_read(path)) return {};
+  std::vector<Suppression> found = files_.at(path);
+  for (Suppression& suppression : found) suppression.is_used = false;
+  return found;
+}
+
 bool Suppressions::silence(const Diagnostic& diagnostic) {
   bool is_silenced = silence_at(diagnostic.location, diagnostic.code);
   for (const Location& call : diagnostic.called_from) {

@@ -36,6 +36,17 @@ SharedSource Workspace::open(const std::string& path) {
   return source;
 }
 
+std::vector<Suppression> Workspace::suppressions_of(const std::string& name) const {
+  const std::scoped_lock lock(mutex_);
+  return suppressions_.of(name);
+}
+
+void Workspace::recall(const std::string& name, std::vector<Suppression> suppressions) {
+  const std::scoped_lock lock(mutex_);
+  opened_.insert(name);
+  suppressions_.set(name, std::move(suppressions));
+}
+
 std::string Workspace::name_of(const std::string& path) const {
   return display_path(path == "-" ? options_.stdin_name : path);
 }

@@ -24,12 +24,18 @@ class Workspace {
     std::optional<std::string> configuration;
     bool is_isolated = false;
     std::string stdin_name = "<stdin>";
+    std::optional<CacheFolder> cache;
   };
 
-  explicit Workspace(Options options) : options_(std::move(options)) {}
+  explicit Workspace(Options options) : sources(options.cache), options_(std::move(options)) {}
 
   /// Opens a file to check; `-` is standard input. Throws ReadError.
   SharedSource open(const std::string& path);
+  /// The comments of a file that was opened, by its name.
+  std::vector<Suppression> suppressions_of(const std::string& name) const;
+  /// Takes the place of `open` for a file whose result is known.
+  void recall(const std::string& name, std::vector<Suppression> suppressions);
+  const std::optional<CacheFolder>& cache() const { return options_.cache; }
   /// What output calls the file at `path`.
   std::string name_of(const std::string& path) const;
   /// Throws UsageError if the configuration is wrong.

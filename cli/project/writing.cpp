@@ -28,15 +28,6 @@ std::filesystem::path behind_links(const std::string& path) {
   return target;
 }
 
-bool write_whole(int file, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t count = ::write(file, text.data(), text.size());
-    if (count < 0) return false;
-    text.remove_prefix(count);
-  }
-  return fsync(file) == 0;
-}
-
 bool take_over_permissions(int file, const struct stat& old) {
   // Only root may give a file away, but a member of its group may keep the group.
   if (fchown(file, old.st_uid, old.st_gid) != 0) std::ignore = fchown(file, geteuid(), old.st_gid);
@@ -44,6 +35,15 @@ bool take_over_permissions(int file, const struct stat& old) {
 }
 
 }  // namespace
+
+bool write_whole(int file, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t count = ::write(file, text.data(), text.size());
+    if (count < 0) return false;
+    text.remove_prefix(count);
+  }
+  return true;
+}
 
 void write_atomically(const std::string& path, std::string_view text) {
   const auto failure = [&](std::string_view reason) {
@@ -60,7 +60,7 @@ void write_atomically(const std::string& path, std::string_view text) {
   const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
   if (file < 0) throw failure(std::generic_category().message(errno));
   const bool is_written = (!exists || take_over_permissions(file, old)) &&
-                          write_whole(file, text) &&
+                          write_whole(file, text) && fsync(file) == 0 &&
                           std::rename(draft.c_str(), target.c_str()) == 0;
   const int error = errno;
   close(file);

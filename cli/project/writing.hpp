@@ -5,6 +5,9 @@
 
 namespace tsensor {
 
+/// To an open file. If it gives false, `errno` says why.
+bool write_whole(int file, std::string_view text);
+
 /// Readers see the old text or the new, never a part. Links are followed and the file keeps its
 /// mode; anything but a regular file is refused. Throws UsageError.
 void write_atomically(const std::string& path, std::string_view text);

@@ -6,14 +6,16 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
+#include "interpreter/files/observation.hpp"
 #include "interpreter/syntax/source_file.hpp"
 
 namespace tsensor {
 
-/// The evaluator's only way to the disk. It never writes, and it records each path that it was
-/// asked about, found or not. Threads may share one.
+/// The evaluator's only way to the disk. It never writes, and it tells the thread's FileRecorder
+/// of each question and its answer. Threads may share one.
 class FileSystem {
  public:
   enum class Kind : std::uint8_t { Missing, File, Folder };
@@ -50,15 +52,18 @@ class FileSystem {
   /// A parsed file, or null. Whoever decodes and caches source files overrides this.
   virtual std::shared_ptr<const SourceFile> source(const std::string& /*path*/) { return nullptr; }
 
+  /// Asks a question again. Gives today's observation if the answer is the same, and otherwise
+  /// null.
+  const Observation* confirm(const Observation& earlier);
+  /// Of all threads, found or not.
   std::set<std::string> paths_asked() const;
 
- protected:
-  void record(const std::string& path);
-
  private:
+  const Observation& observe(Observation observation);
+
   std::string working_folder_;
-  mutable std::mutex record_mutex_;
-  std::set<std::string> record_;
+  mutable std::mutex observations_mutex_;
+  std::unordered_set<Observation, ObservationHash> observations_;
 };
 
 /// `path` taken from `folder`, normalised without following links, and with no slash at the end.

@@ -1,3 +1,4 @@
+#include "interpreter/files/observation.hpp"
 #include "interpreter/launch/endings.hpp"
 #include "interpreter/modules/modules.hpp"
 #include "interpreter/paths/control.hpp"
@@ -215,12 +216,16 @@ void count_step(Interpreter& in) {
 }
 
 void stop_if_due(const Interpreter& in) {
-  if (in.options.interrupt != nullptr && in.options.interrupt->load(std::memory_order_relaxed))
+  if (in.options.interrupt != nullptr && in.options.interrupt->load(std::memory_order_relaxed)) {
+    FileRecorder::note_unrepeatable();
     throw LimitExceeded{"interrupted"};
+  }
   if (in.budget.deadline && in.options.time_limit &&
-      std::chrono::steady_clock::now() > *in.budget.deadline)
+      std::chrono::steady_clock::now() > *in.budget.deadline) {
+    FileRecorder::note_unrepeatable();
     throw LimitExceeded{
         fmt::format("the time limit of {} s was passed", in.options.time_limit->count() / 1e3)};
+  }
 }
 
 Cursor resume_point(Activation& act, Cursor fresh) {
