@@ -24,6 +24,7 @@ class ShapeIndex final : public Inspector {
   bool wants_traces() const override { return true; }
   void on_value(Place place, const Value& value) override;
 
+  const SourceFile& file() const { return *file_; }
   /// The smallest tensor expression around an offset.
   std::optional<Entry> at(std::uint32_t offset) const;
   /// The targets of assignments and loops, with their shapes alone, in order.

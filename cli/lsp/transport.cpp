@@ -54,8 +54,6 @@ std::optional<std::string> Transport::receive() {
   return body;
 }
 
-bool Transport::has_waiting_message() const { return !unread_.empty() || has_waiting_input(); }
-
 void Transport::send(Json message) {
   message["jsonrpc"] = "2.0";
   const std::string body = dump(message);

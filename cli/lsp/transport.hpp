@@ -13,7 +13,6 @@ class Transport {
  public:
   /// A message's body; empty at the end of input. Throws UsageError if the framing is broken.
   std::optional<std::string> receive();
-  bool has_waiting_message() const;
   static void send(Json message);
 
  private:

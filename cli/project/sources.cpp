@@ -94,12 +94,8 @@ void Sources::pin(SharedSource source) {
   slot = std::move(source);
 }
 
-void Sources::unpin(const std::string& path) {
-  const std::scoped_lock lock(mutex_);
-  pinned_.erase(display_path(path));
-}
-
 SharedSource Sources::find(const std::string& name, std::optional<FileStamp> stamp) {
+  if (SharedSource supplied = supplier ? supplier(name) : nullptr) return supplied;
   const std::scoped_lock lock(mutex_);
   if (const auto pinned = pinned_.find(name); pinned != pinned_.end()) {
     FileRecorder::note_unrepeatable();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <list>
 #include <map>
 #include <mutex>
@@ -36,9 +37,12 @@ class Sources : public FileSystem {
   SharedSource try_open(const std::string& path);
   SharedSource source(const std::string& path) override;
 
-  /// Makes `source` stand for its path, whatever is on disk, until `unpin`.
+  /// Makes `source` stand for its path, whatever is on disk.
   void pin(SharedSource source);
-  void unpin(const std::string& path);
+
+  /// If set, it is asked first for each file, by name. Null leaves the file to the disk.
+  using Supplier = std::function<SharedSource(const std::string& name)>;
+  Supplier supplier;
 
  private:
   struct Entry {

@@ -1,5 +1,6 @@
 #include "cli/json.hpp"
 #include "cli/uri.hpp"
+#include "tests/cli/editor.hpp"
 #include "tests/cli/programs.hpp"
 
 namespace tsensor::testing {
@@ -54,12 +55,6 @@ class Client : public Sandbox {
   Conversation server{*this, "exec tsensor lsp", Conversation::Channel::Plain};
   Json capabilities;
 };
-
-Json position(int line, int character) { return {{"line", line}, {"character", character}}; }
-
-Json range(int line, int start, int end) {
-  return {{"start", position(line, start)}, {"end", position(line, end)}};
-}
 
 TEST_SUITE_BEGIN("cli");
 
@@ -134,6 +129,37 @@ TEST_CASE_FIXTURE(Client, "the server outlives bad messages and a bad configurat
   CHECK(open("a.py", kBroken).empty());
   write("tsensor.toml", "");
   CHECK(change("a.py", kBroken).size() == 1);
+}
+
+TEST_CASE_FIXTURE(Client, "a check that would never end holds up neither a key, a hover nor exit") {
+  write("endless/tsensor.toml", "mode = 'dynamic'\ntimeout = 86400\n");
+  open("a.py", kWorking);
+  for (int number = 0; number < 6; ++number) {
+    const std::string uri = uri_of(path("endless/" + std::to_string(number) + ".tx"));
+    notify("textDocument/didOpen", {{"textDocument", {{"uri", uri}, {"text", kEndless}}}});
+    notify("textDocument/didSave", {{"textDocument", {{"uri", uri}}}});
+    CHECK(change("a.py", kBroken).size() == 1);
+    CHECK(ask("hover", "a.py", "position", position(1, 0))["contents"]["value"] ==
+          "W: (5, 2) float64");
+  }
+  CHECK(request("shutdown", nullptr).contains("result"));
+  notify("exit", nullptr);
+  CHECK(server.finish().status == 0);
+}
+
+TEST_CASE_FIXTURE(Client, "a client may send a whole session before it reads") {
+  for (int number = 0; number < 200; ++number) {
+    const Json item = {{"uri", uri_of(path(std::to_string(number) + ".tx"))},
+                       {"text", "x = ones(2)\nx + ones(3)\n#" + std::string(4000, '-')}};
+    notify("textDocument/didOpen", {{"textDocument", item}});
+  }
+  const Json place = {{"textDocument", document("0.tx")}, {"position", position(0, 0)}};
+  send_body(dump({{"id", 1}, {"method", "textDocument/hover"}, {"params", place}}));
+  send_body(dump({{"id", 2}, {"method", "shutdown"}}));
+  notify("exit", nullptr);
+  const Outcome outcome = server.finish();
+  CHECK(outcome.status == 0);
+  CHECK_CONTAINS(outcome.out, "x: (2,) float64");
 }
 
 TEST_SUITE_END();

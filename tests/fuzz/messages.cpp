@@ -6,9 +6,10 @@
 namespace tsensor::fuzz {
 
 bool messages(std::string_view input) {
-  Workspace workspace({.is_isolated = true});
+  Sources disk;
+  lsp::Checker checker({.is_isolated = true}, disk);
   bool was_refused = false;
-  LanguageServer server(workspace, [&](const Json& reply) {
+  lsp::Server server([&](const Json& reply) {
     dump(reply);
     was_refused = was_refused || reply.contains("error");
   });
@@ -16,7 +17,8 @@ bool messages(std::string_view input) {
   for (const std::string_view line : split(input, '\n')) {
     if (server.exit_status()) break;
     if (!line.empty()) server.handle(line);
-    while (server.has_stale_document()) server.refresh_next();
+    while (const std::optional<lsp::Job> job = server.next_job())
+      server.finish(*job, checker.run(*job));
   }
   return !was_refused;
 }
