@@ -128,6 +128,10 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
   report.has_values = pass.is_dynamic;
   report.steps = evaluator.interpreter().budget.steps + evaluator.interpreter().budget.other_steps;
   for (Diagnostic& diagnostic : report.diagnostics) {
+    if (diagnostic.code == "limit-exceeded" && !pass.is_dynamic) {
+      diagnostic.severity = Severity::Note;
+      diagnostic.message = "what follows was not checked: " + diagnostic.message;
+    }
     if (diagnostic.location.file.empty()) diagnostic.location = Location::start_of(file->path());
   }
   append(report.diagnostics, syntax_diagnostics(*file));

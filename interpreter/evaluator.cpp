@@ -3,6 +3,7 @@
 #include "interpreter/modules/modules.hpp"
 #include "interpreter/paths/control.hpp"
 #include "interpreter/paths/limits.hpp"
+#include "interpreter/paths/totals.hpp"
 #include "interpreter/python/builtins/builtin_types.hpp"
 #include "interpreter/python/execution.hpp"
 #include "runtime/checkpoint.hpp"
@@ -13,12 +14,9 @@ namespace {
 /// Runs `action` under the options' limits, and reports a limit that it passes.
 Value within_limits(Interpreter& in, const SourceFile& file, Action<Value> action) {
   in.stack_base = static_cast<const char*>(__builtin_frame_address(0));
-  in.budget.other_steps += std::exchange(in.budget.steps, 0);
-  in.budget.step_limit = in.is_dynamic() ? INT64_MAX : budget::kProgramSteps;
-  in.budget.promising_limit = in.is_dynamic() ? 0 : budget::kProgramSteps;
+  reset_budget(in);
+  const Scoped meter(work::meter, &in.budget.meter);
   in.counts.failures = 0;
-  if (in.options.time_limit)
-    in.budget.deadline = std::chrono::steady_clock::now() + *in.options.time_limit;
   in.exceptions.unwound_from = {&file, file.top().body};
   const Checkpoints checkpoints([&in] { stop_if_due(in); });
   std::string limit;

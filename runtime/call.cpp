@@ -6,6 +6,7 @@
 #include "runtime/checkpoint.hpp"
 #include "runtime/kernels/memory.hpp"
 #include "runtime/literal.hpp"
+#include "runtime/work.hpp"
 
 namespace tsensor {
 namespace {
@@ -17,6 +18,14 @@ double count_of(const Shape& shape) {
   double count = 1;
   for (const Size size : shape.sizes) count *= static_cast<double>(size.number());
   return count;
+}
+
+/// Pays for a kernel in static mode.
+bool can_compute(const Tensor& out, const Inputs& inputs) {
+  constexpr double kElementsPerUnit = 4;
+  double elements = count_of(out.shape);
+  for (const Tensor* input : inputs) elements += count_of(input->shape);
+  return work::afford(static_cast<std::int64_t>(elements / kElementsPerUnit));
 }
 
 void check_limits(const Call& call, const Shape& shape) {
@@ -257,7 +266,7 @@ bool Call::allocate(Tensor& out, const Inputs& inputs) {
   };
   for (const Tensor* input : inputs)
     if (!input->has_data() || !is_wanted(*input)) return false;
-  if (!is_wanted(out)) return false;
+  if (!is_wanted(out) || (!environment_.computes_all && !can_compute(out, inputs))) return false;
   give_storage(*this, out);
   return true;
 }
@@ -266,7 +275,8 @@ void give_storage(const Call& call, Tensor& out) {
   const double bytes = count_of(out.shape) * static_cast<double>(item_size(out.dtype));
   const auto in_use = static_cast<double>(Storage::bytes_in_use());
   const double limit = std::min(static_cast<double>(call.environment().memory_limit), 0x1p62);
-  if (in_use + bytes > limit)
+  // Static mode's tensors are small, and are weighed with the other values.
+  if (in_use + bytes > limit && call.environment().computes_all)
     throw LimitExceeded{
         fmt::format("a {} tensor of shape {} needs {}, which {}the memory limit of {}", out.dtype,
                     out.shape, kernels::describe_bytes(bytes),

@@ -1,21 +1,42 @@
 #include "analyzer/entries/explorer.hpp"
 
 #include "interpreter/paths/control.hpp"
+#include "interpreter/paths/limits.hpp"
 #include "interpreter/paths/sites.hpp"
+#include "interpreter/paths/totals.hpp"
 #include "interpreter/python/execution.hpp"
 #include "interpreter/tensors/annotations.hpp"
 #include "interpreter/tensors/contracts.hpp"
 
 namespace tsensor {
 
-Explorer::Explorer(Interpreter& in)
+Explorer::Explorer(Interpreter& in, std::int64_t functions)
     : in_(in),
       top_(make<Frame>(in.loaded.main_source->top(), nullptr, in.loaded.main)),
-      act_(in, top_) {}
+      act_(in, top_),
+      waiting_(functions) {}
 
 void Explorer::explore(const std::function<void()>& action) {
+  const bool was_full = in_.budget.is_full;
+  const std::size_t weight = in_.budget.bytes_at_weighing;
+  run_within(next_share(), action);
+  // What it made is gone, and must not count against those that follow.
+  if (in_.budget.is_full != was_full ||
+      in_.budget.bytes_at_weighing > weight + memory_allowed(in_) / 16)
+    weigh_heap(in_);
+}
+
+std::int64_t Explorer::next_share() {
+  constexpr std::int64_t kLeast = budget::kUncalledSteps / 4;
+  const std::int64_t waiting = std::max<std::int64_t>(waiting_--, 1);
+  if (steps_ < budget::kUnsharedSteps) return budget::kPromisingSteps;
+  return std::clamp((budget::kUncalledTotal - steps_) / waiting, kLeast, budget::kPromisingSteps);
+}
+
+void Explorer::run_within(std::int64_t share, const std::function<void()>& action) {
   World before;
-  const Speculation speculation(in_, budget::kUncalledSteps);
+  const Speculation speculation(in_, std::min(share, budget::kUncalledSteps));
+  in_.budget.promising_limit = share;
   const Scoped failures(in_.counts.failures, std::min<std::int64_t>(in_.counts.failures, 1));
   const TentativeEscapes escapes(in_);
   if (guarded(act_, [&] { return action(), Flow::Next; }) == Flow::Raise) {
@@ -27,6 +48,7 @@ void Explorer::explore(const std::function<void()>& action) {
     else
       report_uncaught(in_, raised, true);
   }
+  steps_ += in_.budget.steps;
   before.swap();
 }
 

@@ -9,7 +9,8 @@ namespace tsensor {
 /// Runs parts of the checked file that nothing has called, and undoes what they change.
 class Explorer {
  public:
-  explicit Explorer(Interpreter& in);
+  /// The file's total is shared among so many `functions`.
+  Explorer(Interpreter& in, std::int64_t functions);
 
   Interpreter& interpreter() const { return in_; }
   const Ref<Frame>& top() const { return top_; }
@@ -24,9 +25,14 @@ class Explorer {
   bool needs_run(const Code& code) const;
 
  private:
+  std::int64_t next_share();
+  void run_within(std::int64_t share, const std::function<void()>& action);
+
   Interpreter& in_;
   Ref<Frame> top_;
   Activation act_;
+  std::int64_t waiting_;
+  std::int64_t steps_ = 0;
 };
 
 /// Builds each layer that has a method which nothing has run, and runs those methods.

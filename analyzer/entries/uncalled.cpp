@@ -14,6 +14,16 @@ void each_definition(const Node* node, const std::function<void(const Node&)>& v
   for (const Node* child : node->children) each_definition(child, visit);
 }
 
+std::int64_t count_uncalled(const Interpreter& in, const Code& code) {
+  std::int64_t count = 0;
+  each_definition(code.body, [&](const Node& definition) {
+    const bool is_uncalled =
+        definition.kind == NodeKind::FunctionDef && !in.coverage.called.contains(definition.code);
+    count += (is_uncalled ? 1 : 0) + count_uncalled(in, *definition.code);
+  });
+  return count;
+}
+
 /// Any function may have run before the one that is being checked.
 void forget_changing_globals(Interpreter& in, const Code& code) {
   Module& main = *in.loaded.main;
@@ -56,8 +66,8 @@ void explore_functions(Explorer& explorer, const Code& code, const Ref<Frame>& f
 void run_uncalled(Interpreter& in) {
   World before;
   in.environment.settings.torch_grad = Truth::Unknown;
-  Explorer explorer(in);
   const Code& top = in.loaded.main_source->top();
+  Explorer explorer(in, count_uncalled(in, top));
   forget_changing_globals(in, top);
   // What has been lost so far is then not followed again for each function.
   run_unknown_code(in, {});

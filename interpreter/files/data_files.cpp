@@ -6,6 +6,7 @@
 
 #include "interpreter/files/program_files.hpp"
 #include "interpreter/paths/sites.hpp"
+#include "interpreter/paths/totals.hpp"
 #include "interpreter/python/builtins/support.hpp"
 #include "runtime/call.hpp"
 
@@ -99,7 +100,12 @@ Value read_data_file(Interpreter& in, const Arguments& arguments, DataReader rea
     note_unmodelled(in, fmt::format("the file {}", path));
     throw CannotTell{};
   }
-  const auto fetch = [&system, place = *found](std::int64_t offset, std::int64_t size) {
+  const auto fetch = [&in, &system, place = *found](std::int64_t offset, std::int64_t size) {
+    constexpr std::int64_t kBlockBytes = 4096;
+    work::count(std::min(size, kBlockBytes));
+    in.budget.data_bytes += size;
+    if (in.budget.data_bytes > budget::kDataBytes && size > kBlockBytes && !in.is_dynamic())
+      throw MalformedFile{"was not read: the budget of bytes from data files ran out", false};
     return system.read(place, offset, size).value_or(FileSystem::Excerpt()).bytes;
   };
   DataFile file{{start->file_size, fetch}, *found, files.may_read_text(*found)};

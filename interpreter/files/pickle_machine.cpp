@@ -4,6 +4,8 @@
 #include <charconv>
 #include <utility>
 
+#include "runtime/work.hpp"
+
 namespace tsensor {
 namespace {
 
@@ -35,6 +37,7 @@ const Pickled& PickleMachine::load(ByteReader& bytes) {
   memo_.clear();
   marks_.clear();
   for (char opcode = bytes.read(1)[0]; opcode != '.'; opcode = bytes.read(1)[0]) {
+    work::count(work::kVisit);
     if (++work_ > kMaxPickleWork) throw MalformedFile{"holds too many objects to be read", false};
     if (!rearrange(opcode, bytes) && !push_constant(opcode, bytes) && !push_text(opcode, bytes) &&
         !build_container(opcode) && !build_object(opcode, bytes))

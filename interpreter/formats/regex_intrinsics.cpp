@@ -5,6 +5,7 @@
 
 #include "interpreter/formats/regex.hpp"
 #include "interpreter/paths/sites.hpp"
+#include "interpreter/paths/totals.hpp"
 #include "interpreter/python/builtins/support.hpp"
 
 namespace tsensor::builtins {

@@ -3,6 +3,7 @@
 
 #include "interpreter/paths/control.hpp"
 #include "interpreter/paths/sites.hpp"
+#include "interpreter/paths/totals.hpp"
 #include "interpreter/values/joiner.hpp"
 
 namespace tsensor {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interpreter/launch/endings.hpp"
+#include "interpreter/paths/totals.hpp"
 #include "interpreter/python/builtins/support.hpp"
 
 namespace tsensor {
@@ -94,24 +95,11 @@ Speculation::Speculation(Interpreter& in, std::int64_t steps)
       limit_(budget_.step_limit, in.is_dynamic() ? INT64_MAX : steps),
       promising_limit_(budget_.promising_limit, in.is_dynamic() ? 0 : budget::kPromisingSteps) {}
 
-void refresh_budget(Interpreter& in, Place statement) {
-  Budget& budget = in.budget;
-  if (statement.file == in.loaded.main_source && budget.refreshed.insert(statement.node).second)
-    budget.step_limit = budget.steps + budget.promising_limit / budget::kFreshShare;
-}
-
 void charge_visits(Interpreter& in, std::size_t objects) {
   constexpr std::size_t kFreeVisits = 64;
   constexpr std::size_t kVisitsPerStep = 4;
   if (objects > kFreeVisits)
     in.budget.steps += static_cast<std::int64_t>((objects - kFreeVisits) / kVisitsPerStep);
-}
-
-bool is_overdrawn(const Interpreter& in) {
-  const Budget& budget = in.budget;
-  if (!budget.is_spent()) return false;
-  const std::int64_t first_step = in.site != nullptr ? in.site->first_step : 0;
-  return budget.steps - std::max(first_step, budget.step_limit) > budget::kOverdraft;
 }
 
 bool is_layer(const Class& type) {

@@ -4,16 +4,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string_view>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "interpreter/scoped.hpp"
 #include "interpreter/values/functions.hpp"
 #include "interpreter/values/native.hpp"
+#include "runtime/work.hpp"
 
-/// Static mode's budgets. A step is one statement, a model's included. Running out makes Unknown of
-/// what was being computed, and of nothing else.
+/// Static mode's budgets. A step is one statement, a model's included, or as much work inside one.
+/// Running out makes Unknown of what was being computed, and of nothing else. See also totals.hpp.
 namespace tsensor {
 
 namespace budget {
@@ -22,8 +22,6 @@ inline constexpr std::int64_t kFullLoopTurns = 1024;
 inline constexpr std::int64_t kFirstTurns = 16;
 inline constexpr std::int64_t kLoopSteps = 150'000;
 inline constexpr int kFixedPointRounds = 4;
-/// For the main module.
-inline constexpr std::int64_t kProgramSteps = 3'000'000;
 /// Elements or bytes in one container.
 inline constexpr std::int64_t kContainerSize = 100'000;
 /// Calls of a function from within its own unknown branches.
@@ -46,11 +44,6 @@ inline constexpr std::int64_t kCheapCallSteps = 40;
 /// operation that gave known sizes.
 inline constexpr std::int64_t kIdleSteps = 4'000;
 inline constexpr std::int64_t kTellingOperationSteps = 100;
-
-/// Once the steps are spent, each statement of the checked file still gets this part of them once.
-inline constexpr std::int64_t kFreshShare = 200;
-/// And a call of a library may run this far past them.
-inline constexpr std::int64_t kOverdraft = 20'000;
 }  // namespace budget
 
 struct Budget {
@@ -75,7 +68,14 @@ struct Budget {
   int settling_loops = 0;
 
   std::optional<std::chrono::steady_clock::time_point> deadline;
-  std::int64_t work_until_weighing = 0;
+
+  /// Read from data files.
+  std::int64_t data_bytes = 0;
+  work::Meter meter;
+  /// Whether the values were over static mode's memory when they were last weighed.
+  bool is_full = false;
+  std::size_t bytes_at_weighing = 0;
+  std::int64_t work_at_next_weighing = 0;
   std::size_t tensor_bytes_at_weighing = 0;
 };
 
@@ -94,14 +94,8 @@ class Speculation {
   Scoped<std::int64_t> promising_limit_;
 };
 
-inline constexpr std::string_view kOutOfSteps = "the budget of steps ran out";
-
-/// For a statement of the user's that is about to run when the steps are spent.
-void refresh_budget(Interpreter& in, Place statement);
 /// Charges for the objects that were visited, as when paths are joined, where these are many.
 void charge_visits(Interpreter& in, std::size_t objects);
-/// Whether even the library call that is running has to stop.
-bool is_overdrawn(const Interpreter& in);
 /// Whether `value` is, or starts or ends with, a tensor that has a known size.
 bool tells_sizes(const Value& value);
 /// Counts an operation of the program's that was proved.

@@ -50,6 +50,7 @@ class Reacher {
       : in_(in), escapes_(escapes), code_(code) {}
 
   void add(const Value& value, Reach reach) {
+    work::count(1);
     if (value.is(Value::Tag::Object)) return pending_.push_back({value, reach});
     if (value.is(Value::Tag::Int)) note_tested_integer(value.size());
     if (!value.has_alternatives()) return;
@@ -126,6 +127,7 @@ class Reacher {
 
   void take(const Step& step) {
     const Value& value = step.value;
+    work::count(work::kVisit / 2);
     if (const Tensor* tensor = tensor_of(value)) {
       if (step.reach >= Reach::Aliased && dialect_of(tensor->library).is_mutable) {
         if (tensor->storage) tensor->storage->forget();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interpreter/paths/sites.hpp"
+#include "interpreter/paths/totals.hpp"
 #include "interpreter/syntax/targets.hpp"
 #include "runtime/kernels/memory.hpp"
 #include "runtime/op.hpp"
@@ -23,6 +24,11 @@ bool is_way_out(const Node& node) {
   return std::ranges::count(kExits, node.kind) > 0 || node.name.text().ends_with("exit");
 }
 
+/// How far the values may grow unweighed.
+std::size_t slack_of(const Interpreter& in) {
+  return std::clamp(memory_allowed(in) / 8, std::size_t{1} << 20U, std::size_t{32} << 20U);
+}
+
 }  // namespace
 
 void check_stack(const Interpreter& in) {
@@ -32,23 +38,46 @@ void check_stack(const Interpreter& in) {
     throw LimitExceeded{"calls or values nest too deeply"};
 }
 
-void check_memory(Interpreter& in, std::int64_t work) {
-  in.budget.work_until_weighing -= work;
-  // A few cycles can hold large tensors, so growth in those is a reason to look too.
-  const std::size_t slack = std::min(in.environment.memory_limit / 4, std::size_t{32} << 20U);
-  const bool has_grown =
-      Storage::bytes_in_use() > in.budget.tensor_bytes_at_weighing / 2 * 3 + slack;
-  if (in.budget.work_until_weighing > 0 && !has_grown) return;
-  in.heap.free_cycles();
-  in.budget.tensor_bytes_at_weighing = Storage::bytes_in_use();
-  const Heap::Weight weight = in.heap.weigh();
+std::size_t memory_allowed(const Interpreter& in) {
+  return in.is_dynamic() || in.options.memory_limit != SIZE_MAX ? in.environment.memory_limit
+                                                                : budget::kMemory;
+}
+
+void plan_weighing(Interpreter& in) {
   // Weighing visits every object, so a larger heap is weighed less often.
-  constexpr std::int64_t kLeastInterval = 1 << 16;
-  in.budget.work_until_weighing = std::max(kLeastInterval, weight.objects / 2);
-  if (weight.bytes + Storage::bytes_in_use() > in.environment.memory_limit)
-    throw LimitExceeded{
-        fmt::format("the program's values are over the memory limit of {}",
-                    kernels::describe_bytes(static_cast<double>(in.environment.memory_limit)))};
+  const std::size_t growth = std::max(slack_of(in), in.budget.bytes_at_weighing / 4);
+  in.budget.work_at_next_weighing =
+      in.budget.meter.done + static_cast<std::int64_t>(growth / work::kBytesPerUnit);
+}
+
+void weigh_heap(Interpreter& in) {
+  Budget& budget = in.budget;
+  const std::size_t allowed = memory_allowed(in);
+  const auto weight = [&] {
+    return in.heap.weigh().bytes + Storage::bytes_in_use() + budget.meter.kept_bytes;
+  };
+  std::size_t bytes = 0;
+  if (in.is_dynamic() || (bytes = weight()) > allowed / 2) {
+    in.heap.free_cycles();
+    bytes = weight();
+  }
+  budget.bytes_at_weighing = bytes;
+  budget.tensor_bytes_at_weighing = Storage::bytes_in_use();
+  plan_weighing(in);
+  budget.is_full = bytes > allowed && !in.is_dynamic();
+  if (bytes > allowed && in.is_dynamic())
+    throw LimitExceeded{fmt::format("the program's values are over the memory limit of {}",
+                                    kernels::describe_bytes(static_cast<double>(allowed)))};
+}
+
+void check_memory(Interpreter& in) {
+  Budget& budget = in.budget;
+  // A few cycles can hold large tensors, so growth in those is a reason to look too.
+  if (budget.meter.done >= budget.work_at_next_weighing ||
+      Storage::bytes_in_use() > budget.tensor_bytes_at_weighing / 4 * 5 + slack_of(in))
+    weigh_heap(in);
+  if (budget.is_full && !in.is_dynamic())
+    budget.step_limit = std::min(budget.step_limit, budget.steps - 1);
 }
 
 void check_endless_loop(const Interpreter& in, const Node& loop, std::int64_t steps) {

@@ -20,8 +20,14 @@ inline constexpr std::int64_t kIntegerBits = std::int64_t{1} << 24U;
 
 /// For C++ that recurses through a program's values without calling a function in source.
 void check_stack(const Interpreter& in);
-/// Counts `work` steps or new elements, and now and then frees cycles and weighs the heap.
-void check_memory(Interpreter& in, std::int64_t work);
+/// The bytes that the program's values may take in the current mode.
+std::size_t memory_allowed(const Interpreter& in);
+/// Sets when the heap is next weighed: before the work done could have filled it.
+void plan_weighing(Interpreter& in);
+/// In static mode a full heap narrows the budgets, and is no error.
+void weigh_heap(Interpreter& in);
+/// Weighs the heap if that is due.
+void check_memory(Interpreter& in);
 /// For a `while` statement that has taken `steps` so far.
 void check_endless_loop(const Interpreter& in, const Node& loop, std::int64_t steps);
 /// A factorisation cannot be interrupted, so one that cannot finish in time is not started.

@@ -4,6 +4,7 @@
 #include "interpreter/paths/control.hpp"
 #include "interpreter/paths/limits.hpp"
 #include "interpreter/paths/sites.hpp"
+#include "interpreter/paths/totals.hpp"
 #include "interpreter/python/execution.hpp"
 #include "interpreter/syntax/targets.hpp"
 #include "interpreter/values/joiner.hpp"
@@ -58,8 +59,10 @@ class Loop {
     // Most of a small budget is kept for what follows the loop.
     const std::int64_t left =
         std::max(in_.budget.step_limit - first_step_, act_.is_model ? budget::kUncalledSteps : 0);
+    const std::int64_t for_turns = std::clamp((budget::kRepeatingSteps - first_step_) / 6,
+                                              budget::kLeastLoop, budget::kLoopSteps);
     const std::int64_t allowance =
-        std::min(budget::kLoopSteps, left / 8) / (in_.budget.settling_loops > 0 ? 20 : 1);
+        std::min(for_turns, left / 8) / (in_.budget.settling_loops > 0 ? 20 : 1);
     // Work on layers and known shapes raises the limit by what it takes, and is not charged.
     const std::int64_t spent =
         in_.budget.steps - first_step_ - (in_.budget.step_limit - first_limit_);
@@ -129,9 +132,9 @@ class Loop {
   /// For a loop whose state does not settle.
   void give_up() {
     act_.node = &head_;
-    note_abandoned(in_,
-                   fmt::format("the loop was not followed to its end: {}",
-                               in_.budget.is_spent() ? kOutOfSteps : "its state did not settle"));
+    note_abandoned(
+        in_, fmt::format("the loop was not followed to its end: {}",
+                         in_.budget.is_spent() ? spent_budget(in_) : "its state did not settle"));
     mark_undecided(in_);
     skip_statement(in_, *act_.frame, *exits_.statement);
     for (const Node* variable : bound_variables(*exits_.statement))

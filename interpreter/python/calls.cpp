@@ -6,6 +6,7 @@
 #include "interpreter/paths/limits.hpp"
 #include "interpreter/paths/observation.hpp"
 #include "interpreter/paths/sites.hpp"
+#include "interpreter/paths/totals.hpp"
 #include "interpreter/python/execution.hpp"
 #include "interpreter/python/mapping_entries.hpp"
 #include "interpreter/python/object_model.hpp"
@@ -389,7 +390,7 @@ Value call_function(Interpreter& in, Function& function, Arguments arguments) {
   if (function.code.is_opaque)
     return skip_call(in, function, arguments, "it is async, or yields inside an expression");
   if (function.module().is_model ? is_overdrawn(in) : in.budget.is_spent())
-    return skip_call(in, function, arguments, kOutOfSteps);
+    return skip_call(in, function, arguments, spent_budget(in));
   if (recurses_blindly(in, function, arguments))
     return skip_call(in, function, arguments, "it calls itself to an unknown depth");
   const bool is_within_model =

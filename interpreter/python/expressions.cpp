@@ -115,7 +115,7 @@ Value evaluate_dict(Activation& act, const Node& node) {
     }
     const Value entries = entries_of_mapping(act, (*item)[0], first);
     const auto* other = unwrapped(entries).as<Dict>();
-    if (other == nullptr || other->is_open()) {
+    if (other == nullptr || other->is_open() || !can_visit(*other, other->entries().size())) {
       dict->reset(true);
       lose(entries);
       continue;
@@ -159,8 +159,11 @@ void render(Activation& act, const Node& node, builtins::Rendered& out) {
     }
     const builtins::Rendered text =
         builtins::format_value(in, value, spec.is_exact ? spec.text : "");
-    out.text += text.text;
-    out.is_exact = out.is_exact && text.is_exact && spec.is_exact;
+    constexpr std::int64_t kFreeBytes = 4096;
+    const auto size = std::ssize(out.text) + std::ssize(text.text);
+    const bool is_kept = size <= kFreeBytes || afford(in, size);
+    if (is_kept) out.text += text.text;
+    out.is_exact = out.is_exact && is_kept && text.is_exact && spec.is_exact;
   }
 }
 
@@ -266,6 +269,7 @@ Value evaluate_node(Activation& act, const Node& node) {
 }  // namespace
 
 Value evaluate(Activation& act, const Node& expression) {
+  act.in.budget.meter.done += work::kVisit / 2;
   if (!act.in.options.traces || act.is_library) return evaluate_node(act, expression);
   Value value = evaluate_node(act, expression);
   trace_value(act.in, {act.frame->code.file, &expression}, value);

@@ -4,6 +4,7 @@
 #include "interpreter/paths/control.hpp"
 #include "interpreter/paths/limits.hpp"
 #include "interpreter/paths/sites.hpp"
+#include "interpreter/paths/totals.hpp"
 #include "interpreter/python/execution.hpp"
 #include "interpreter/python/object_model.hpp"
 #include "interpreter/syntax/cells.hpp"
@@ -208,13 +209,6 @@ bool is_strict(const Activation& act) {
   return act.in.options.is_script || is_run || is_entry(act);
 }
 
-void count_step(Interpreter& in) {
-  constexpr std::int64_t kStepsPerClockRead = 64;
-  if (++in.budget.steps % kStepsPerClockRead != 0) return;
-  stop_if_due(in);
-  if (in.is_dynamic()) check_memory(in, kStepsPerClockRead);
-}
-
 void stop_if_due(const Interpreter& in) {
   if (in.options.interrupt != nullptr && in.options.interrupt->load(std::memory_order_relaxed)) {
     FileRecorder::note_unrepeatable();
@@ -252,6 +246,8 @@ Flow execute(Activation& act, const Node& statement) {
   if (act.in.budget.is_spent() && !act.is_library) refresh_budget(act.in, act.place());
   const Flow flow = guarded(act, [&] {
     count_step(act.in);
+    if (act.loop == nullptr && act.frame->code.kind == Code::Kind::Module)
+      credit_source(act.in, statement);
     return dispatch(act, statement);
   });
   if (!act.in.finalizable.empty() && !act.is_model && flow != Flow::Yield) finalize_dropped(act);

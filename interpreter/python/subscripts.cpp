@@ -1,8 +1,7 @@
 // Subscripts, `len` and iteration.
 #include "interpreter/paths/control.hpp"
-#include "interpreter/paths/limits.hpp"
 #include "interpreter/paths/sites.hpp"
-#include "interpreter/python/builtins/builtin_types.hpp"
+#include "interpreter/python/builtins/support.hpp"
 #include "interpreter/python/execution.hpp"
 #include "interpreter/python/object_model.hpp"
 #include "interpreter/tensors/look_alikes.hpp"
@@ -257,8 +256,11 @@ Ref<Iterator> iterate(Interpreter& in, const Value& iterable) {
 }
 
 Ref<List> collect(Interpreter& in, const Value& iterable) {
-  if (const auto* tuple = iterable.as<Tuple>()) return make<List>(tuple->items);
-  if (const auto* list = iterable.as<List>()) return make<List>(*list);
+  if (const Values* listed = builtins::items_of(iterable)) {
+    if (!can_visit(*iterable.object(), listed->size()))
+      return builtins::open_list(Value::unknown()).as<List>();
+    return iterable.as<List>() != nullptr ? make<List>(*iterable.as<List>()) : make<List>(*listed);
+  }
   if (iterable.has_alternatives()) return collect_any(in, iterable);
   const Ref<Iterator> items = iterate(in, iterable);
   if (iterable.as<Iterator>() != nullptr) items->lose_if_branched();
@@ -279,20 +281,6 @@ Ref<List> collect(Interpreter& in, const Value& iterable) {
     list->append_any(item);
   }
   return list;
-}
-
-bool afford(Interpreter& in, std::int64_t steps) {
-  if (!in.is_dynamic()) {
-    if (steps > budget::kContainerSize) return false;
-    in.budget.steps += steps / 16;
-    return !is_overdrawn(in);
-  }
-  if (steps > limit::kContainerSize ||
-      static_cast<std::size_t>(steps) > in.environment.memory_limit)
-    throw LimitExceeded{fmt::format("a container of {} elements is too large", steps)};
-  check_memory(in, steps);
-  count_step(in);
-  return true;
 }
 
 }  // namespace tsensor

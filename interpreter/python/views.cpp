@@ -28,9 +28,10 @@ void show_entries(const Instance& view) {
   auto* shown = view.payload.as<List>();
   const auto* dict = view.viewed.as<Dict>();
   if (shown == nullptr) return;
-  if (dict == nullptr || dict->is_open()) {
+  const bool is_read = dict != nullptr && can_visit(*dict, dict->entries().size());
+  if (!is_read || dict->is_open()) {
     shown->items.clear();
-    for (std::size_t i = 0; dict != nullptr && i < dict->entries().size(); ++i)
+    for (std::size_t i = 0; is_read && i < dict->entries().size(); ++i)
       lose(part_of(kPart, dict->entries()[i]));
     shown->rest = part_of(kPart, {Value::unknown(), Value::unknown()});
     return;
@@ -50,6 +51,7 @@ class EntryIterator final : public Iterator {
   std::optional<std::int64_t> remaining() const override { return entries_.size() - position_; }
   void skip(std::int64_t count) override { position_ += count; }
   Value any_item(Interpreter& /*in*/) override {
+    if (!can_visit(*dict_, entries_.size() - position_)) return Value::unknown();
     Values items;
     for (std::size_t i = position_; i < entries_.size(); ++i) items.push_back(item_at(i));
     return builtins::any_of(items);
@@ -110,6 +112,7 @@ void show_attributes(const Instance& view) {
   if (shown == nullptr) return;
   if (holder == nullptr) return shown->reset(true);
   std::vector<const Namespace::Entry*> listed;
+  work::count(std::ssize(holder->attributes.entries()) * 2);
   bool is_open = holder->attributes.is_open;
   for (const Namespace::Entry& entry : holder->attributes.entries()) {
     if (entry.value.is_bound()) listed.push_back(&entry);
@@ -171,7 +174,9 @@ void write_back(const Value& changed) {
 Ref<Iterator> iterate_entries(const Value& source) {
   const auto* view = source.as<Instance>();
   auto* dict = (view != nullptr ? view->viewed : source).as<Dict>();
-  if (dict == nullptr || dict->is_open() || dict->flavor() != Dict::Flavor::Dict) return nullptr;
+  if (dict == nullptr || dict->is_open() || dict->flavor() != Dict::Flavor::Dict ||
+      !can_visit(*dict, dict->entries().size()))
+    return nullptr;
   const Instance::Refresh refresh = view != nullptr ? view->refresh : nullptr;
   return make<EntryIterator>(*dict, refresh == show_entries<DictPart::Items>    ? DictPart::Items
                                     : refresh == show_entries<DictPart::Values> ? DictPart::Values

@@ -33,10 +33,12 @@ Datum other(std::string name) {
 Datum convert(Interpreter& in, const Value& value, Nesting depth);
 
 Datum convert_all(Interpreter& in, Datum::Kind kind, const Values& items, Nesting depth) {
-  depth.items_left -= std::ssize(items);
+  depth.items_left =
+      work::afford(std::ssize(items) * work::kVisit) ? depth.items_left - std::ssize(items) : -1;
   if (depth.items_left < 0 && in.is_dynamic())
     throw LimitExceeded{"a nested list has too many elements"};
   if (depth.items_left < 0) return Datum::unknown();
+  work::count(std::ssize(items) * work::kVisit);
   Datum datum = Datum::of_kind(kind);
   datum.items.reserve(items.size());
   for (const Value& item : items) datum.items.push_back(convert(in, item, depth.inner()));
@@ -226,7 +228,8 @@ Value from_datum(const Datum& datum, Library library) {
 Value run_op(Interpreter& in, Library library, const Op& op, std::span<const Datum> arguments) {
   Call call(dialect_of(library), in.environment);
   Datum result;
-  if (in.budget.deadline) check_duration(in, op, arguments);
+  work::count(4 * work::kVisit);
+  if (in.budget.deadline && in.is_dynamic()) check_duration(in, op, arguments);
   try {
     result = op.run(call, arguments);
   } catch (OpFailure& failure) {

@@ -23,7 +23,8 @@ bool holds_reference(const Value& value, int depth) {
     case ObjectKind::Tensor:
       return static_cast<bool>(value.as<TensorObject>()->type);
     case ObjectKind::Tuple:
-      return depth == 0 || std::ranges::any_of(value.as<Tuple>()->items, [&](const Value& item) {
+      return depth == 0 || !work::afford(std::ssize(value.as<Tuple>()->items)) ||
+             std::ranges::any_of(value.as<Tuple>()->items, [&](const Value& item) {
                return holds_reference(item, depth - 1);
              });
     default:
@@ -67,6 +68,8 @@ Value choice_of(Alternatives alternatives) {
     for (const Alternative& each : alternatives) lose(each.value);
     return Value::unknown();
   }
+  constexpr std::size_t kEntryBytes = 64;
+  work::count_kept(kEntryBytes + alternatives.size() * sizeof(Alternative));
   Value choice = Value::with_alternatives();
   Heap::current().alternatives.emplace(choice.size().payload(), std::move(alternatives));
   return choice;

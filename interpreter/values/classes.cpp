@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interpreter/values/alternatives.hpp"
+#include "runtime/work.hpp"
 
 namespace tsensor {
 
@@ -34,7 +35,10 @@ Ref<Class> unknown_class(const Class& first, const Class& second) {
   return type;
 }
 
-Ref<Object> Instance::snapshot() const { return make<Instance>(*this); }
+Ref<Object> Instance::snapshot() const {
+  work::count(std::ssize(attributes.entries()) * 2);
+  return make<Instance>(*this);
+}
 
 void Instance::swap_state(Object& other) {
   AttributeHolder::swap_state(other);

@@ -10,9 +10,16 @@ Value Value::string(std::string text) { return make<Str>(std::move(text)); }
 Value Value::tuple(Values items) { return make<Tuple>(std::move(items)); }
 Value Value::list(Values items) { return make<List>(std::move(items)); }
 
+bool can_visit(const Object& container, std::size_t count) {
+  if (count == 0 || work::afford(static_cast<std::int64_t>(count) * work::kVisit / 2)) return true;
+  lose(const_cast<Object*>(&container));
+  return false;
+}
+
 void List::append(Value value) {
   if (is_open() || stands_for_many()) return append_any(value);
   will_write();
+  work::count(2);
   items.push_back(std::move(value));
 }
 
@@ -30,12 +37,16 @@ void List::forget() {
 }
 
 Value List::any_element() const {
+  if (!can_visit(*this, items.size())) return Value::unknown();
   Values candidates = items;
   if (is_open()) candidates.push_back(rest);
   return candidates.empty() ? Value() : one_of(join_all(candidates));
 }
 
-Ref<Object> List::snapshot() const { return make<List>(*this); }
+Ref<Object> List::snapshot() const {
+  work::count(std::ssize(items));
+  return make<List>(*this);
+}
 
 void List::swap_state(Object& other) {
   auto& list = static_cast<List&>(other);
@@ -46,6 +57,11 @@ void List::swap_state(Object& other) {
 void List::join_state(const Object& other, Joiner& joiner) {
   const auto& theirs = static_cast<const List&>(other);
   const std::size_t common = std::min(items.size(), theirs.items.size());
+  if (common > 0 && !work::afford(static_cast<std::int64_t>(common) * 2)) {
+    lose(theirs.snapshot());
+    joiner.widened = true;
+    return forget();
+  }
   for (std::size_t i = 0; i < common; ++i) items[i] = joiner.join(items[i], theirs.items[i]);
   const Values& longer = items.size() > common ? items : theirs.items;
   Values extra(longer.begin() + static_cast<std::ptrdiff_t>(common), longer.end());
@@ -57,7 +73,10 @@ void List::join_state(const Object& other, Joiner& joiner) {
   rest = joiner.join_elements(rest, theirs.rest);
 }
 
-Ref<Object> Dict::snapshot() const { return make<Dict>(*this); }
+Ref<Object> Dict::snapshot() const {
+  work::count(std::ssize(entries_) * work::kVisit / 2);
+  return make<Dict>(*this);
+}
 
 void Dict::swap_state(Object& other) {
   auto& dict = static_cast<Dict&>(other);
@@ -69,6 +88,11 @@ void Dict::swap_state(Object& other) {
 
 void Dict::join_state(const Object& other, Joiner& joiner) {
   const auto& theirs = static_cast<const Dict&>(other);
+  if (!theirs.entries_.empty() && !work::afford(std::ssize(theirs.entries_) * work::kVisit)) {
+    lose(theirs.snapshot());
+    joiner.widened = true;
+    return reset(true);
+  }
   const bool was_open = open_;
   const bool lists_all = lists_all_keys() && theirs.lists_all_keys();
   const std::size_t own_count = entries_.size();

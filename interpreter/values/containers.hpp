@@ -8,17 +8,22 @@
 #include <vector>
 
 #include "interpreter/values/value.hpp"
+#include "runtime/work.hpp"
 
 namespace tsensor {
 
 struct Str final : Object {
   static constexpr ObjectKind kKind = ObjectKind::Str;
   explicit Str(std::string text, bool is_bytes = false)
-      : Object(kKind), text(std::move(text)), is_bytes(is_bytes) {}
+      : Object(kKind), text(std::move(text)), is_bytes(is_bytes) {
+    work::count(work::kVisit + std::ssize(this->text) / work::kTextBytesPerUnit);
+  }
 
   /// UTF-8, unless `is_bytes`.
   const std::string text;
   const bool is_bytes;
+  /// `len` of it, once that has been counted.
+  mutable std::optional<std::int64_t> length;
 };
 
 struct Complex final : Object {
@@ -31,7 +36,9 @@ struct Complex final : Object {
 /// A tuple whose length is not known is Unknown instead.
 struct Tuple final : Object {
   static constexpr ObjectKind kKind = ObjectKind::Tuple;
-  explicit Tuple(Values items) : Object(kKind), items(std::move(items)) {}
+  explicit Tuple(Values items) : Object(kKind), items(std::move(items)) {
+    work::count(std::ssize(this->items));
+  }
 
   const Values items;
   /// Set for a tensor's shape, and for what slicing or joining one gives.
@@ -40,7 +47,9 @@ struct Tuple final : Object {
 
 struct List final : Object {
   static constexpr ObjectKind kKind = ObjectKind::List;
-  explicit List(Values items = {}) : Object(kKind), items(std::move(items)) {}
+  explicit List(Values items = {}) : Object(kKind), items(std::move(items)) {
+    work::count(std::ssize(this->items));
+  }
 
   /// An open list has `items`, then any number of further elements that `rest` describes.
   bool is_open() const { return rest.is_bound(); }
@@ -109,6 +118,10 @@ class Dict final : public Object {
   /// An open-addressed table of positions in `entries_`; empty while the dict is small.
   std::vector<std::uint32_t> index_;
 };
+
+/// Pays for going over `count` items of `container`. If that cannot be afforded the caller answers
+/// Unknown, through which the items can then be reached.
+bool can_visit(const Object& container, std::size_t count);
 
 struct Range final : Object {
   static constexpr ObjectKind kKind = ObjectKind::Range;

@@ -4,22 +4,44 @@
 #include "interpreter/values/functions.hpp"
 #include "interpreter/values/heap.hpp"
 #include "interpreter/values/native.hpp"
+#include "runtime/tensor.hpp"
 
 namespace tsensor {
 namespace {
 
+template <typename Item>
+std::size_t bytes_of(const std::vector<Item>& items) {
+  return items.capacity() * sizeof(Item);
+}
+
 std::size_t bytes_of(const Object& object) {
-  constexpr std::size_t kHeader = 96;
-  constexpr std::size_t kLargeHeader = 320;
+  constexpr std::size_t kHeader = 112;
+  constexpr std::size_t kLargeHeader = 256;
+  constexpr std::size_t kIndexBytes = 16;
+  const auto of_attributes = [&] {
+    return kLargeHeader +
+           bytes_of(static_cast<const AttributeHolder&>(object).attributes.entries());
+  };
   switch (object.kind()) {
     case ObjectKind::Str:
       return kHeader + static_cast<const Str&>(object).text.capacity();
     case ObjectKind::Tuple:
-      return kHeader + static_cast<const Tuple&>(object).items.size() * sizeof(Value);
+      return kHeader + bytes_of(static_cast<const Tuple&>(object).items);
     case ObjectKind::List:
-      return kHeader + static_cast<const List&>(object).items.size() * sizeof(Value);
-    case ObjectKind::Dict:
-      return kHeader + static_cast<const Dict&>(object).entries().size() * 3 * sizeof(Value);
+      return kHeader + bytes_of(static_cast<const List&>(object).items);
+    case ObjectKind::Dict: {
+      const auto& entries = static_cast<const Dict&>(object).entries();
+      return kHeader + bytes_of(entries) + entries.size() * kIndexBytes;
+    }
+    case ObjectKind::Frame:
+      return kHeader + bytes_of(static_cast<const Frame&>(object).slots);
+    case ObjectKind::Tensor:
+      return of_attributes() + sizeof(Tensor);
+    case ObjectKind::Function:
+    case ObjectKind::Class:
+    case ObjectKind::Instance:
+    case ObjectKind::Module:
+      return of_attributes();
     default:
       return kLargeHeader;
   }

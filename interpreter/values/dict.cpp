@@ -77,7 +77,11 @@ std::size_t mix(std::size_t hash) {
 }
 
 std::size_t hash_of(const Value& given) {
-  if (const auto* text = given.as<Str>()) return std::hash<std::string>()(text->text);
+  work::count(work::kVisit / 2);
+  if (const auto* text = given.as<Str>()) {
+    work::count(std::ssize(text->text) / work::kTextBytesPerUnit / 4);
+    return std::hash<std::string>()(text->text);
+  }
   const Value key = canonical(given);
   if (key.as<Str>() != nullptr) return hash_of(key);
   std::size_t hash = 0;
@@ -172,6 +176,7 @@ void Dict::set(const Value& key, Value value) {
   if (!is_definite(key)) {
     open();
     lose(value);
+    if (!can_visit(*this, entries_.size())) return reset(true);
     for (Entry& entry : entries_) entry.value = join(entry.value, value);
     return;
   }
@@ -182,6 +187,7 @@ void Dict::set(const Value& key, Value value) {
     return;
   }
   if (stands_for_many()) open();
+  work::count(work::kVisit / 2);
   entries_.push_back({pinned(key), std::move(value)});
   if (entries_.size() * 2 > index_.size()) return rebuild_index();
   slot_holding(index_, entries_.back().key, 0) = entries_.size();
@@ -194,6 +200,7 @@ bool Dict::erase(const Value& key) {
   }
   const std::size_t position = position_of(key);
   if (position == kMissing) return false;
+  if (position + 1 < entries_.size() && !can_visit(*this, entries_.size())) return open(), true;
   will_write();
   is_joined_ = false;
   // No probe sequence passes through the slot of the newest entry.

@@ -3,18 +3,19 @@
 #include <algorithm>
 
 #include "interpreter/values/joiner.hpp"
+#include "runtime/work.hpp"
 
 namespace tsensor {
 
 Ref<Object> Module::snapshot() const {
   const Ref<Module> copy = make<Module>(std::string());
-  copy->attributes = attributes;
+  copy->version_ = attributes.save();
   copy->stage = stage;
   return copy;
 }
 
 void Module::swap_state(Object& other) {
-  AttributeHolder::swap_state(other);
+  attributes.swap(*static_cast<Module&>(other).version_);
   std::swap(stage, static_cast<Module&>(other).stage);
 }
 
@@ -22,15 +23,23 @@ void Module::join_state(const Object& other, Joiner& joiner) {
   const auto& theirs = static_cast<const Module&>(other);
   // A module that only one path has run can only be used on that path.
   if (stage == Stage::Fresh && theirs.stage != Stage::Fresh) {
-    attributes = theirs.attributes;
+    Namespace::Version taken = *theirs.version_;
+    attributes.swap(taken);
   } else if (stage == Stage::Fresh || theirs.stage != Stage::Fresh) {
-    AttributeHolder::join_state(other, joiner);
+    Namespace differing;
+    differing.is_open = theirs.version_->is_open;
+    for (const auto& [position, entry] : theirs.version_->differing)
+      differing.set(entry.name, entry.value, entry.is_optional);
+    join_attributes(attributes.differing_from(*theirs.version_), differing, joiner);
   }
   stage = std::max(stage, theirs.stage);
 }
 
 Ref<Object> Function::snapshot() const { return make<Function>(*this); }
-Ref<Object> Frame::snapshot() const { return make<Frame>(*this); }
+Ref<Object> Frame::snapshot() const {
+  work::count(std::ssize(slots));
+  return make<Frame>(*this);
+}
 
 void Frame::swap_state(Object& other) { std::swap(slots, static_cast<Frame&>(other).slots); }
 

@@ -56,6 +56,10 @@ struct Module final : AttributeHolder {
   bool is_searching = false;
   /// A bit for each Library that it imports.
   unsigned imported_libraries = 0;
+
+ private:
+  /// A snapshot has this in place of attributes.
+  std::shared_ptr<Namespace::Version> version_;
 };
 
 /// A name imported from a module that has yet to run, or to finish. It is read when first used.

@@ -110,6 +110,7 @@ Value Joiner::join(const Value& mine, const Value& theirs) {
   if (gives_up || depth_ >= kMaxJoinDepth || mine.is_failed() || theirs.is_failed() ||
       mine.is_shifting() || theirs.is_shifting())
     return give_up(mine, theirs);
+  work::count(work::kVisit);
   ++depth_;
   Value joined = unite(mine, theirs);
   if (!joined.is_bound()) joined = offer_both(mine, theirs);
@@ -218,7 +219,8 @@ Value Joiner::unite_objects(const Value& mine, const Value& theirs) {
     case ObjectKind::Tuple: {
       const Tuple& first = *mine.as<Tuple>();
       const Tuple& second = *theirs.as<Tuple>();
-      if (first.items.size() != second.items.size()) return {};
+      if (first.items.size() != second.items.size() || !work::afford(std::ssize(first.items) * 2))
+        return {};
       Values items;
       items.reserve(first.items.size());
       // The copies keep an item of a shared tuple from passing for one that nothing else holds.
@@ -302,6 +304,7 @@ Value join(const Value& left, const Value& right) {
 
 Value join_all(std::span<const Value> values) {
   // References are set apart, since joining them one by one would take quadratic time.
+  work::count(std::ssize(values) * work::kVisit / 2);
   Value plain;
   Alternatives offered;
   for (const Value& value : values) {
@@ -352,6 +355,7 @@ Value one_of(const Value& summary) {
   if (summary.is(Value::Tag::Int)) return Value::integer(anonymous_like(summary.size()));
   if (summary.is(Value::Tag::Bool)) return Value::boolean(decide(summary.size()));
   if (const auto* tuple = summary.as<Tuple>()) {
+    if (!can_visit(*tuple, tuple->items.size())) return Value::unknown();
     Values items = tuple->items;
     for (Value& item : items) item = one_of(item);
     const Ref<Tuple> element = make<Tuple>(std::move(items));

@@ -26,16 +26,69 @@ void Namespace::index_entry(std::uint32_t position) {
 
 void Namespace::set(Name name, Value value, bool is_optional) {
   if (const Entry* found = entry(name)) {
+    if (!versions_.all.empty()) keep_for_versions(found - entries_.data());
     entries_[found - entries_.data()] = {name, std::move(value), is_optional};
     return;
   }
   constexpr std::size_t kUnindexedNames = 16;
   entries_.push_back({name, std::move(value), is_optional});
   filter_ |= bit_of(name);
-  if (entries_.size() <= kUnindexedNames) return;
+  if (entries_.size() <= kUnindexedNames && index_.empty()) return;
   if (2 * entries_.size() <= index_.size()) return index_entry(entries_.size() - 1);
   index_.assign(std::bit_ceil(4 * entries_.size()), 0);
   for (std::uint32_t position = 0; position < entries_.size(); ++position) index_entry(position);
+}
+
+void Namespace::keep_for_versions(std::size_t position) {
+  std::erase_if(versions_.all, [&](const std::weak_ptr<Version>& each) {
+    const std::shared_ptr<Version> version = each.lock();
+    if (version && position < version->size)
+      version->differing.try_emplace(position, entries_[position]);
+    return !version;
+  });
+}
+
+void Namespace::remove_last() {
+  keep_for_versions(entries_.size() - 1);
+  if (!index_.empty()) {
+    // No probe sequence passes through the slot of the newest entry.
+    const std::size_t mask = index_.size() - 1;
+    std::size_t at = entries_.back().name.hash() & mask;
+    while (index_[at] != entries_.size()) at = (at + 1) & mask;
+    index_[at] = 0;
+  }
+  entries_.pop_back();
+}
+
+std::shared_ptr<Namespace::Version> Namespace::save() const {
+  auto version = std::make_shared<Version>(Version{entries_.size(), {}, is_open});
+  std::erase_if(versions_.all, [](const std::weak_ptr<Version>& each) { return each.expired(); });
+  versions_.all.push_back(version);
+  return version;
+}
+
+void Namespace::swap(Version& version) {
+  // The writes below then leave in `version` what they replace.
+  Version wanted = std::exchange(version, {entries_.size(), {}, is_open});
+  is_open = wanted.is_open;
+  const auto is_renamed = [&](const auto& each) {
+    return each.first < entries_.size() && entries_[each.first].name != each.second.name;
+  };
+  const auto renamed = std::find_if(wanted.differing.begin(), wanted.differing.end(), is_renamed);
+  const std::size_t shared = renamed != wanted.differing.end() ? renamed->first : wanted.size;
+  while (entries_.size() > shared) remove_last();
+  for (auto& [position, entry] : wanted.differing)
+    set(entry.name, std::move(entry.value), entry.is_optional);
+  work::count(std::ssize(version.differing) * work::kVisit);
+}
+
+std::vector<Namespace::Entry> Namespace::differing_from(const Version& version) const {
+  std::vector<Entry> found;
+  for (const auto& [position, entry] : version.differing)
+    if (position < entries_.size()) found.push_back(entries_[position]);
+  for (std::size_t position = version.size; position < entries_.size(); ++position)
+    found.push_back(entries_[position]);
+  return found;
 }
 
 void AttributeHolder::swap_state(Object& other) {
@@ -43,7 +96,13 @@ void AttributeHolder::swap_state(Object& other) {
 }
 
 void AttributeHolder::join_state(const Object& other, Joiner& joiner) {
-  const Namespace& theirs = static_cast<const AttributeHolder&>(other).attributes;
+  join_attributes(attributes.entries(), static_cast<const AttributeHolder&>(other).attributes,
+                  joiner);
+}
+
+void AttributeHolder::join_attributes(std::span<const Namespace::Entry> mine,
+                                      const Namespace& theirs, Joiner& joiner) {
+  work::count(std::ssize(mine) * 2);
   const auto fallback = [this](const Namespace& names, Name name) {
     if (names.is_open) return Value::unknown();
     const Value* value = inherited(name);
@@ -65,7 +124,7 @@ void AttributeHolder::join_state(const Object& other, Joiner& joiner) {
                                        : joiner.join(fallback(attributes, name), *their_value),
                    is_optional);
   };
-  for (const Namespace::Entry& entry : attributes.entries()) join_entry(entry.name);
+  for (const Namespace::Entry& entry : mine) join_entry(entry.name);
   for (const Namespace::Entry& entry : theirs.entries())
     if (attributes.entry(entry.name) == nullptr) join_entry(entry.name);
   attributes.is_open = attributes.is_open || theirs.is_open;

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -34,18 +37,47 @@ class Namespace {
   /// Whether unknown code may have set names that are not listed.
   bool is_open = false;
 
+  /// Another state of a namespace, kept as its difference from the current one, so that a branch
+  /// does not pay for each of a module's globals.
+  struct Version {
+    std::size_t size = 0;
+    /// By position. The other entries are the current ones.
+    std::map<std::size_t, Entry> differing;
+    bool is_open = false;
+  };
+  /// The current state, which later writes leave as it is.
+  std::shared_ptr<Version> save() const;
+  /// Makes `version` current, and leaves the current state in it.
+  void swap(Version& version);
+  /// The current entries that `version` may not share.
+  std::vector<Entry> differing_from(const Version& version) const;
+
  private:
   static std::uint64_t bit_of(Name name) {
     return std::uint64_t{1} << (name.hash() * 0x9E3779B97F4A7C15ULL >> 58U);
   }
   const Entry* search(Name name) const;
   void index_entry(std::uint32_t position);
+  /// Comes before the entry at `position` is replaced or removed.
+  void keep_for_versions(std::size_t position);
+  void remove_last();
+
+  /// A copy of a namespace has none.
+  struct Versions {
+    Versions() = default;
+    Versions(const Versions& /*other*/) noexcept {}
+    Versions& operator=(Versions /*other*/) noexcept { return *this; }
+    ~Versions() = default;
+
+    std::vector<std::weak_ptr<Version>> all;
+  };
 
   /// A bit for each name. Most lookups along a class's ancestors miss, and this ends them at once.
   std::uint64_t filter_ = 0;
   std::vector<Entry> entries_;
   /// An open-addressed table of positions plus one; empty while there are few names.
   std::vector<std::uint32_t> index_;
+  mutable Versions versions_;
 };
 
 /// An object whose mutable state is its attributes.
@@ -63,6 +95,11 @@ struct AttributeHolder : Object {
   virtual const Value* inherited(Name /*name*/) const { return nullptr; }
 
   Namespace attributes;
+
+ protected:
+  /// Joins the names that `mine` or `theirs` lists.
+  void join_attributes(std::span<const Namespace::Entry> mine, const Namespace& theirs,
+                       Joiner& joiner);
 };
 
 }  // namespace tsensor

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "runtime/work.hpp"
+
 namespace tsensor {
 namespace {
 
@@ -17,6 +19,7 @@ bool comes_before(const Term& left, const Term& right) {
 
 /// False on overflow.
 bool add_term(Polynomial& sum, const Term& term) {
+  work::count(2);
   auto* const at = std::lower_bound(sum.begin(), sum.end(), term, comes_before);
   if (at == sum.end() || comes_before(term, *at)) {
     if (term.coefficient != 0) sum.insert_at(at - sum.begin(), term);

@@ -4,6 +4,7 @@
 
 #include "runtime/shape.hpp"
 #include "runtime/symbolic/symbols.hpp"
+#include "runtime/work.hpp"
 
 namespace tsensor {
 namespace {
@@ -123,7 +124,7 @@ Interval natural_range(const Symbols& symbols, Size size) {
     case SymbolClass::Declared:
       return {1, kInfinity};
     default:
-      return range_of_atom(*symbols.atom_of(size));
+      return work::afford(2) ? range_of_atom(*symbols.atom_of(size)) : Interval();
   }
 }
 
@@ -135,7 +136,7 @@ Size Size::resolve_symbols() const {
   // Facts about atoms can refer to each other in a circle; stopping early is merely less precise.
   constexpr int kMaxDepth = 24;
   thread_local int depth = 0;
-  if (depth >= kMaxDepth) return *this;
+  if (depth >= kMaxDepth || (depth > 0 && !work::afford(1))) return *this;
   ++depth;
   Size result = *this;
   if (kind_ == Kind::Polynomial) {

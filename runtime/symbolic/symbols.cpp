@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/integer_ranges.hpp"
+#include "runtime/work.hpp"
 
 namespace tsensor {
 namespace {
@@ -11,6 +12,8 @@ namespace {
 constexpr std::size_t kMaxFacts = 400;
 /// Resolving a size walks its atoms, so their nesting is bounded.
 constexpr int kMaxAtomDepth = 6;
+/// What the tables spend on each entry.
+constexpr std::size_t kInternedBytes = 48;
 
 thread_local Symbols* current_symbols = nullptr;
 
@@ -103,6 +106,7 @@ Size Symbols::intern(const Atom& atom) {
   if (index == atoms_.size()) {
     atoms_.push_back({atom.kind, atom.first.with_origin(0), atom.second.with_origin(0)});
     atom_depths_.push_back(depth);
+    work::count_kept(sizeof(Atom) + kInternedBytes);
   }
   return symbol(SymbolClass::Atom, index);
 }
@@ -130,6 +134,7 @@ Size Symbols::intern(const Polynomial& polynomial) {
     Term* const stored = std::pmr::polymorphic_allocator<Term>(&terms_).allocate(polynomial.size());
     std::uninitialized_copy(polynomial.begin(), polynomial.end(), stored);
     polynomials_.emplace_back(stored, polynomial.size());
+    work::count_kept(polynomial.size() * sizeof(Term) + kInternedBytes);
   }
   return {Size::Kind::Polynomial, index};
 }

@@ -57,6 +57,8 @@ TEST_CASE_FIXTURE(Limits,
       {"s = list(range(10**12))", "is too large"},
       {"s = 'a'.center(10**12)", "is too large"},
       {"s = 'a' * 10**5\ns.replace('a', s)", "is too large"},
+      {"s = f'{1:{10**12}}'", "width or precision"},
+      {"class A: pass\nA.__call__ = A()\nA()()", "nest too deeply"},
       {"n = 2 ** 10 ** 10", "bits is too large"},
       {"n = 1 << 10 ** 10", "bits is too large"},
       {"while True:\n    pass", "has no way out"},
@@ -76,8 +78,6 @@ TEST_CASE_FIXTURE(Limits, "what no library or parser takes is refused in every m
       {"x = zeros([1] * 65)", "at most 64 axes"},
       {"x = zeros([1] * 64)[None]", "at most 64 axes"},
       {"x = zeros(2**62, 4)", "more elements than fit in 64 bits"},
-      {"s = f'{1:{10**12}}'", "width or precision"},
-      {"class A: pass\nA.__call__ = A()\nA()()", "nest too deeply"},
       {"x = " + repeated("(", 5000) + "1" + repeated(")", 5000), "nested too deeply"},
       {"x = 1" + repeated(" + 1", 5000), "nested too deeply"},
       {"if 0: pass\n" + repeated("elif 0: pass\n", 2000), "nested too deeply"},
@@ -123,6 +123,70 @@ TEST_CASE_FIXTURE(Limits, "work that doubles at every level is given up statical
   expect_pass("check --mode static", doubled("[1]", "[s, s]") + "array(s)");
   for (const char* command : {"check", "check --mode dynamic", "run"})
     expect_refusal(command, {branches + "x @ ones(3)", "inner sizes 2 and 3"});
+}
+
+constexpr std::string_view kLastMistake = "ones(2) @ ones(3)\n";
+
+TEST_CASE_FIXTURE(Limits, "work inside one statement is charged, and what follows is checked") {
+  const std::string values = R"(
+import copy, unknown
+xs = list(range(90000))
+table = dict.fromkeys(xs, 0)
+text = "ab cd " * 16000
+ids = arange(65000)
+)";
+  for (const char* work : {"xs.count(j)", "-1 in xs", "sorted(xs)", "xs[1:]", "xs[unknown.index()]",
+                           "array(xs)", "dict(table)", "list(table.items())", "copy.deepcopy(xs)",
+                           "text.split()", "set(text)", "argsort(ids)"}) {
+    const std::string loops =
+        fmt::format("for i in range(1000):\n for j in range(1000):\n  y = {}\n", work);
+    expect_pass("check --mode static", values + loops);
+  }
+  for (const std::string& source :
+       {doubled("'ab'", "f'{s}{s}'"), doubled("[1]", "[*s, *s]"),
+        values + repeated("kept = [dict(table) for _ in range(1000)]\n", 3)})
+    expect_refusal("check --mode static --max-memory 32M",
+                   {source + std::string(kLastMistake), "inner sizes"});
+}
+
+TEST_CASE_FIXTURE(Limits, "a full heap widens, with a note that names the budget") {
+  for (const char* made : {"[0] * 200", "'x' * 50000", "arange(60000)", "{1: [2], 3: [4]}"}) {
+    const std::string source = fmt::format(R"(
+kept = []
+def fill(depth):
+    kept.append({})
+    if depth:
+        fill(depth - 1), fill(depth - 1)
+fill(40)
+)",
+                                           made);
+    const Outcome outcome = attempt("check --mode static --max-memory 4M --show-undecided",
+                                    source + std::string(kLastMistake));
+    CHECK_CONTAINS(outcome.out, "the budget of memory (4.0 MiB) ran out");
+    CHECK_CONTAINS(outcome.out, "Found 1 error");
+    CHECK_CONTAINS(outcome.out, "inner sizes");
+  }
+}
+
+TEST_CASE_FIXTURE(Limits, "what nothing calls shares one total, and the last function has a part") {
+  std::string source = R"(
+x, xs = ones(2, 3), list(range(50000))
+def split(x, n):
+    xs[1:]
+    return split(x, n - 1) + split(x, n - 1) if n else x
+)";
+  for (int i = 0; i < 20; ++i) source += fmt::format("def test_{}():\n    split(x, 40)\n", i);
+  const Outcome outcome =
+      attempt("check --mode static --show-undecided", source + "def last():\n    reshape(x, 5)\n");
+  CHECK_CONTAINS(outcome.out, "ran out for all that nothing calls");
+  CHECK_CONTAINS(outcome.out, "cannot reshape");
+}
+
+TEST_CASE_FIXTURE(Limits, "a static pass that passes --timeout says so, and is no error") {
+  const Outcome outcome = attempt("check --mode static --timeout 0.001",
+                                  "def f(n):\n    return f(n - 1) + f(n - 1) if n else 1\nf(60)");
+  CHECK(outcome.status == 0);
+  CHECK_CONTAINS(outcome.out, "note[limit-exceeded]: what follows was not checked");
 }
 
 TEST_CASE_FIXTURE(Limits, "import cycles and loops of links end") {

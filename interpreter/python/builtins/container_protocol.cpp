@@ -31,6 +31,7 @@ bool is_same_kind(const Value& left, const Value& right) {
 }
 
 Size all_match(Interpreter& in, const Values& left, const Values& right) {
+  if (!work::afford(std::min(std::ssize(left), std::ssize(right)))) return Size::unknown_flag();
   Size all = 1;
   for (std::size_t i = 0; i < std::min(left.size(), right.size()) && !all.is(0); ++i)
     all = all * matches(in, Value(left[i]), Value(right[i]));
@@ -48,8 +49,9 @@ Size sequences_equal(Interpreter& in, const Value& left, const Value& right) {
 
 Size dicts_equal(Interpreter& in, const Dict& left, const Dict& right) {
   if (left.is_open() || right.is_open()) return Size::unknown_flag();
-  if (left.entries().size() != right.entries().size() || is_subset(left, right) == Truth::No)
-    return 0;
+  if (left.entries().size() != right.entries().size()) return 0;
+  if (const Truth has_keys = is_subset(left, right); has_keys != Truth::Yes)
+    return as_condition(has_keys);
   Values mine;
   Values theirs;
   for (const Dict::Entry& entry : left.entries()) {
@@ -78,7 +80,10 @@ Size are_equal(Interpreter& in, const Value& left, const Value& right) {
   if (is_shape_against_list(left, right) || is_shape_against_list(right, left))
     return sequences_equal(in, left, right);
   if (!is_same_kind(left, right)) return 0;
-  if (const auto* text = left.as<Str>()) return text->text == right.as<Str>()->text ? 1 : 0;
+  if (const auto* text = left.as<Str>()) {
+    work::count(std::ssize(text->text) / work::kTextBytesPerUnit / 8);
+    return text->text == right.as<Str>()->text ? 1 : 0;
+  }
   if (items_of(left) != nullptr) return sequences_equal(in, left, right);
   if (const auto* dict = left.as<Dict>()) return dicts_equal(in, *dict, *right.as<Dict>());
   if (const auto* range = left.as<Range>()) return ranges_equal(*range, *right.as<Range>());
@@ -101,6 +106,8 @@ std::optional<Size> precedes(Interpreter& in, const Value& left, const Value& ri
     return as_condition(is_subset(*set, *as_set(right))) *
            (or_equal ? 1 : as_condition(!is_subset(*as_set(right), *set)));
   if (items_of(left) == nullptr) return std::nullopt;
+  if (!work::afford(std::ssize(*items_of(left)) + std::ssize(*items_of(right))))
+    return Size::unknown_flag();
   const Values first = *items_of(left);
   const Values second = *items_of(right);
   for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
@@ -125,8 +132,10 @@ std::optional<Size> membership(Interpreter& in, const Value& container, const Va
   if (const auto* range = container.as<Range>())
     return range_contains(*range, tensor_of(item) != nullptr ? to_scalar(in, item) : item);
   if (const auto* text = container.as<Str>()) {
-    if (const auto* part = unwrapped(item).as<Str>())
+    if (const auto* part = unwrapped(item).as<Str>()) {
+      if (!can_search(text->text, part->text)) return Size::unknown_flag();
       return text->text.find(part->text) != std::string::npos ? 1 : 0;
+    }
     const bool may_fit = is_opaque(item) || text->is_bytes || tensor_of(item) != nullptr;
     return may_fit ? std::optional(Size::unknown_flag()) : std::nullopt;
   }
@@ -137,6 +146,7 @@ std::optional<Size> membership(Interpreter& in, const Value& container, const Va
   constexpr int kMaxUndecided = 3;
   int undecided = 0;
   for (std::size_t i = 0; i < items->size(); ++i) {
+    if (!work::afford(1)) return Size::unknown_flag();
     const Size found = matches(in, Value((*items)[i]), item);
     const Truth truth = decide(found);
     if (truth == Truth::Yes) return 1;
@@ -196,7 +206,8 @@ std::optional<Value> concatenate(Interpreter& in, const Value& left, const Value
   }
   if (items_of(left) == nullptr) return std::nullopt;
   const Values& more = *items_of(right);
-  if (!can_hold(in, std::ssize(*items_of(left)) + std::ssize(more))) return Value::unknown();
+  if (!can_hold(in, std::ssize(*items_of(left)) + std::ssize(more)))
+    return lose(left), lose(right), Value::unknown();
   if (left.as<List>() != nullptr && right.as<List>() != nullptr) {
     Value joined = left.object()->snapshot();
     extend(*joined.as<List>(), *right.as<List>());
@@ -252,7 +263,7 @@ std::optional<Value> binary(Interpreter& in, Operator op, const Value& left, con
   if (is_opaque(left) || is_opaque(right)) return Value::unknown();
   if (left.as<Dict>() == nullptr || !is_same_kind(left, right) || !is_set_operator(op))
     return std::nullopt;
-  Value result = left.object()->snapshot();
+  Value result = copy_of(*left.as<Dict>());
   if (as_set(left) != nullptr)
     update_set(op, *as_set(result), *as_set(right));
   else if (!update_in_place(in, op, result, right))
@@ -321,8 +332,7 @@ std::optional<Size> length(const Value& object) {
     return is_open_list(object) ? Size::unknown() + std::ssize(*items) : std::ssize(*items);
   if (const auto* dict = object.as<Dict>())
     return dict->is_open() ? Size::unknown() : std::ssize(dict->entries());
-  if (const auto* text = object.as<Str>())
-    return text->is_bytes ? std::ssize(text->text) : count_characters(text->text);
+  if (const auto* text = object.as<Str>()) return length_of(*text);
   if (const auto* range = object.as<Range>()) return range->length();
   return std::nullopt;
 }

@@ -14,6 +14,9 @@ Value shallow_copy(const Value& value) {
   const bool is_mutable = value.as<List>() != nullptr || value.as<Dict>() != nullptr ||
                           value.as<Instance>() != nullptr || tensor_of(value) != nullptr;
   if (!is_mutable) return value;
+  if (const auto* dict = value.as<Dict>()) return copy_of(*dict);
+  if (const auto* list = value.as<List>(); list != nullptr && !can_visit(*list, list->items.size()))
+    return open_list(Value::unknown());
   Value copy = value.object()->snapshot();
   if (auto* instance = copy.as<Instance>()) instance->payload = shallow_copy(instance->payload);
   return copy;

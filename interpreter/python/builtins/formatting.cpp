@@ -34,16 +34,17 @@ char take(std::string_view& text, std::string_view options) {
   return taken;
 }
 
-int take_number(std::string_view& text) {
+int take_number(const Interpreter& in, std::string_view& text) {
   int number = 0;
   while (const char digit = take(text, "0123456789")) {
     number = number * 10 + (digit - '0');
+    if (number > kMaxWidth && !in.is_dynamic()) throw CannotTell{};
     if (number > kMaxWidth) throw LimitExceeded{"a format's width or precision is over 100000"};
   }
   return number;
 }
 
-Spec parse_spec(std::string_view text) {
+Spec parse_spec(const Interpreter& in, std::string_view text) {
   Spec spec;
   const std::size_t align = text.find_first_of("<>^=", 1);
   if (align != std::string_view::npos && count_characters(text.substr(0, align)) == 1) {
@@ -54,9 +55,9 @@ Spec parse_spec(std::string_view text) {
   if (const char sign = take(text, "+- ")) spec.sign = sign;
   spec.is_alternate = take(text, "#") != 0;
   spec.pads_with_zeros = take(text, "0") != 0;
-  spec.width = take_number(text);
+  spec.width = take_number(in, text);
   spec.grouping = take(text, ",_");
-  if (take(text, ".") != 0) spec.precision = take_number(text);
+  if (take(text, ".") != 0) spec.precision = take_number(in, text);
   spec.type = take(text, "bcdeEfFgGnosxX%");
   if (!text.empty()) raise("ValueError", "invalid format specifier");
   return spec;
@@ -198,7 +199,7 @@ class FieldFiller {
 
   static Value key_of(std::string_view text) {
     std::string_view rest = text;
-    const int number = take_number(rest);
+    const int number = take_number(in_, rest);
     return rest.empty() ? Value::integer(number) : Value::string(std::string(text));
   }
 
@@ -229,7 +230,7 @@ class FieldFiller {
     const Rendered spec = fill(text, text.find('{') != std::string_view::npos ? depth + 1 : depth);
     if (!spec.is_exact) return {"?", false};
     if (conversion == 0) return format_value(in_, value, spec.text);
-    return format_text(parse_spec(spec.text),
+    return format_text(parse_spec(in_, spec.text),
                        conversion == 's' ? to_str(in_, value) : to_repr(in_, value));
   }
 
@@ -273,8 +274,8 @@ Spec parse_percent(std::string_view& text) {
     spec.is_alternate = spec.is_alternate || flag == '#';
   }
   spec.pads_with_zeros = spec.align == '=';
-  spec.width = take_number(text);
-  if (take(text, ".") != 0) spec.precision = take_number(text);
+  spec.width = take_number(in, text);
+  if (take(text, ".") != 0) spec.precision = take_number(in, text);
   take(text, "hlL");
   spec.type = take(text, "diuoxXeEfFgGsra%");
   return spec;
@@ -306,7 +307,7 @@ Rendered format_value(Interpreter& in, const Value& value, std::string_view spec
     if (const auto custom = call_special(in, value, TSENSOR_NAME("__format__"), arguments))
       return to_str(in, *custom);
   }
-  if (!spec.empty()) return format_with(in, value, parse_spec(spec));
+  if (!spec.empty()) return format_with(in, value, parse_spec(in, spec));
   const Tensor* tensor = tensor_of(value);
   const bool is_torch_scalar = tensor != nullptr && tensor->library == Library::Torch &&
                                tensor->has_data() && tensor->shape.listed() == 0;

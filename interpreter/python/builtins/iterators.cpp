@@ -20,6 +20,7 @@ class SequenceIterator final : public Iterator {
   void skip(std::int64_t count) override { position_ += count; }
   Value any_item(Interpreter& /*in*/) override {
     const auto* list = sequence_.as<List>();
+    if (!can_visit(*sequence_.object(), unvisited().size())) return Value::unknown();
     return any_of(unvisited(), list != nullptr ? list->rest : Value());
   }
   Values sources() const override { return {sequence_}; }
@@ -251,6 +252,8 @@ Ref<Iterator> iterate(Interpreter& /*in*/, const Value& object) {
     return make<RangeIterator>(range->start, range->step, range->length());
   const auto* text = object.as<Str>();
   if (text == nullptr) return {};
+  if (!work::afford(length_of(*text)))
+    return over(open_list(text->is_bytes ? Value::integer(Size::unknown()) : unknown_text()));
   Values characters;
   for (const std::string_view character : characters_of(*text))
     characters.push_back(text->is_bytes ? Value::integer(static_cast<std::uint8_t>(character[0]))

@@ -13,6 +13,8 @@ Value lookup(const Dict& dict, const Value& key, const Value& fallback) {
   if (const Value* found = dict.find(key))
     return dict.is_open() && fallback.is_bound() ? any_of(Values{*found, fallback}) : *found;
   if (has_key(dict, key) == Truth::No) return fallback;
+  if (!Dict::is_definite(key) && !can_visit(dict, dict.entries().size()))
+    return lose(fallback), Value::unknown();
   Values candidates;
   if (!Dict::is_definite(key))
     for (const Dict::Entry& entry : dict.entries()) candidates.push_back(entry.value);
@@ -79,7 +81,7 @@ Value clear(Interpreter& in, Arguments& arguments) {
 }
 
 Value copy_mapping(Interpreter& in, Arguments& arguments) {
-  return receiver<Dict>(in, arguments).snapshot();
+  return copy_of(receiver<Dict>(in, arguments));
 }
 
 Ref<Dict> from_keys(Interpreter& in, Dict::Flavor flavor, const Value* iterable,
@@ -125,7 +127,9 @@ Value set_pop(Interpreter& in, Arguments& arguments) {
   Dict& set = receiver<Dict>(in, arguments);
   if (set.is_open()) return Value::unknown();
   if (set.entries().empty()) raise("KeyError", "'pop from an empty set'");
-  Value first = keys_of(set)->items.front();
+  const Ref<List> keys = keys_of(set);
+  if (keys->is_open()) return set.open(), Value::unknown();
+  Value first = keys->items.front();
   set.erase(first);
   return first;
 }
@@ -205,6 +209,7 @@ const NativeFamily kMappingsFamilies[] = {{"dict", kDictMethods},
 
 void update_from_dict(Dict& dict, const Dict& source) {
   if (&dict == &source) return;
+  if (!can_visit(source, source.entries().size())) return dict.reset(true);
   if (source.is_open()) dict.set(Value::unknown(), Value::unknown());
   for (const Dict::Entry& entry : source.entries()) {
     const bool may_keep_old = source.is_open() && dict.find(entry.key) != nullptr;
@@ -264,7 +269,9 @@ void update_set(Operator op, Dict& target, const Dict& other) {
   const bool adds = op == Operator::BitOr || op == Operator::BitXor;
   const bool stays_empty = !adds && !target.is_open() && target.entries().empty();
   if (stays_empty) return;
-  if (target.is_open() || other.is_open()) return target.reset(true);
+  if (target.is_open() || other.is_open() ||
+      !can_visit(other, target.entries().size() + other.entries().size()))
+    return target.reset(true);
   Values keys;
   for (const Dict::Entry& entry : target.entries()) {
     const bool is_shared = other.find(entry.key) != nullptr;
@@ -278,13 +285,22 @@ void update_set(Operator op, Dict& target, const Dict& other) {
 
 Truth is_subset(const Dict& left, const Dict& right) {
   if (!left.is_open() && left.entries().empty()) return Truth::Yes;
-  if (left.is_open() || right.is_open()) return Truth::Unknown;
+  if (left.is_open() || right.is_open() || !work::afford(std::ssize(left.entries())))
+    return Truth::Unknown;
   return truth_of(std::ranges::all_of(
       left.entries(), [&](const Dict::Entry& entry) { return right.find(entry.key) != nullptr; }));
 }
 
+Value copy_of(const Dict& dict) {
+  if (can_visit(dict, dict.entries().size())) return dict.snapshot();
+  const Ref<Dict> copy = make<Dict>(dict.flavor());
+  copy->open();
+  return copy;
+}
+
 Ref<List> keys_of(const Dict& dict) {
   Ref<List> keys = make<List>();
+  if (!can_visit(dict, dict.entries().size())) return open_list(Value::unknown()).as<List>();
   if (dict.is_open()) {
     keys->rest = Value::unknown();
     for (const Dict::Entry& entry : dict.entries()) lose(entry.key);

@@ -26,11 +26,13 @@ Value of_unknown_length(const Value& sequence) {
   return Value::unknown();
 }
 
-Value any_in(const List& list) { return any_of(list.items, list.rest); }
+Value any_in(const List& list) {
+  return can_visit(list, list.items.size()) ? any_of(list.items, list.rest) : Value::unknown();
+}
 
 /// Keeps what the elements have in common, and gives up their number and order.
 void blur(List& list, const Value& added = {}) {
-  Value any = list.items.empty() && !list.is_open() ? Value() : any_in(list);
+  Value any = list.items.empty() && !list.is_open() ? Value() : any_of(list.items, list.rest);
   list.will_write();
   list.items.clear();
   list.rest = join(any, added);
@@ -43,7 +45,8 @@ bool counts_from_start(const Value& bound) {
 
 Value slice_open_list(const List& list, const Slice& slice) {
   const auto listed = static_cast<std::int64_t>(list.items.size());
-  if (!slice.step.is_none() || !counts_from_start(slice.start) || !counts_from_start(slice.stop))
+  if (!slice.step.is_none() || !counts_from_start(slice.start) || !counts_from_start(slice.stop) ||
+      !work::afford(listed))
     return open_list(list.any_element());
   const std::int64_t stop = slice.stop.known_integer().value_or(INT64_MAX);
   const Ref<List> result = make<List>();
@@ -56,9 +59,12 @@ Value slice_open_list(const List& list, const Slice& slice) {
 Value slice_sequence(Interpreter& in, const Value& sequence, const Slice& slice) {
   const auto* list = sequence.as<List>();
   if (is_open_list(sequence)) return slice_open_list(*list, slice);
-  const Values items = *items_of(sequence);
-  const auto positions = positions_of(in, slice, std::ssize(items));
-  if (!positions) return of_unknown_length(sequence);
+  const Values& items = *items_of(sequence);
+  const auto length = std::ssize(items);
+  const auto positions = positions_of(in, slice, length);
+  // A bound's `__index__` may have changed the list.
+  if (!positions || std::ssize(items) != length || !work::afford(positions->count))
+    return of_unknown_length(sequence);
   Values selected;
   selected.reserve(positions->count);
   for (std::int64_t i = 0; i < positions->count; ++i) selected.push_back(items[(*positions)[i]]);
@@ -68,7 +74,8 @@ Value slice_sequence(Interpreter& in, const Value& sequence, const Slice& slice)
 void assign_slice(Interpreter& in, List& list, const Slice& slice, const Value& value) {
   const Ref<List> source = collect(in, value);
   const auto positions = positions_of(in, slice, std::ssize(list.items));
-  if (!positions || list.is_open() || source->is_open()) return blur(list, source->any_element());
+  if (!positions || list.is_open() || source->is_open() || !work::afford(std::ssize(list.items)))
+    return blur(list, source->any_element());
   list.will_write();
   if (positions->step == 1) {
     const auto first = list.items.begin() + positions->start;
@@ -93,7 +100,7 @@ std::optional<std::size_t> listed_position(const List& list, Size index) {
 
 Value remove_at(List& list, Size index) {
   const std::optional<std::size_t> position = listed_position(list, index);
-  if (!position) {
+  if (!position || !work::afford(std::ssize(list.items) - static_cast<std::int64_t>(*position))) {
     Value any = any_in(list);
     blur(list);
     return any;
@@ -124,7 +131,13 @@ Value index_of(Interpreter& in, Arguments& arguments) {
 Value count_of(Interpreter& in, Arguments& arguments) {
   const Ref<List> all = collect(in, arguments[0]);
   Size count = all->is_open() ? Size::unknown() : 0;
-  for (const Value& item : all->items) count = count + matches(in, item, arguments[1]);
+  for (const Value& item : all->items) {
+    // Each undecided comparison adds a term.
+    constexpr std::size_t kMostTerms = 16;
+    const Size found = matches(in, item, arguments[1]);
+    if (!found.known() && all->items.size() > kMostTerms) return Value::integer(Size::unknown());
+    count = count + found;
+  }
   return Value::integer(count);
 }
 
@@ -162,7 +175,7 @@ Value list_insert(Interpreter& in, Arguments& arguments) {
   List& list = receiver<List>(in, arguments);
   const std::optional<std::int64_t> index = to_index(in, arguments[1]).known();
   const std::int64_t listed = std::ssize(list.items);
-  if (!index || (list.is_open() && (*index < 0 || *index > listed))) {
+  if (!index || (list.is_open() && (*index < 0 || *index > listed)) || !work::afford(listed)) {
     blur(list, arguments[2]);
   } else {
     const auto position = std::clamp<std::int64_t>(*index + (*index < 0 ? listed : 0), 0, listed);
@@ -189,7 +202,7 @@ Value list_clear(Interpreter& in, Arguments& arguments) {
 
 Value list_reverse(Interpreter& in, Arguments& arguments) {
   List& list = receiver<List>(in, arguments);
-  if (list.is_open()) blur(list);
+  if (list.is_open() || !work::afford(std::ssize(list.items))) blur(list);
   list.will_write();
   std::ranges::reverse(list.items);
   return Value::none();
@@ -207,6 +220,7 @@ std::vector<std::size_t> sorting_order(Interpreter& in, const Values& keys, bool
   std::iota(order.begin(), order.end(), 0);
   std::vector<std::size_t> merged(order.size());
   const auto precedes = [&](std::size_t a, std::size_t b) {
+    if (!work::afford(1)) throw CannotTell{};
     const Truth truth =
         decide(holds(in, Operator::Less, keys[descends ? b : a], keys[descends ? a : b]));
     if (truth == Truth::Unknown) throw CannotTell{};
@@ -290,7 +304,8 @@ Value sequence_item(Interpreter& in, const Value& sequence, const Value& index) 
   }
   const Values& items = sequence.as<Tuple>()->items;
   const std::optional<std::int64_t> number = position.known();
-  return number ? items[checked_position(*number, items.size(), "tuple")] : any_of(items);
+  if (number) return items[checked_position(*number, items.size(), "tuple")];
+  return can_visit(*sequence.object(), items.size()) ? any_of(items) : Value::unknown();
 }
 
 Value range_item(Interpreter& in, const Range& range, const Value& index) {
@@ -316,6 +331,7 @@ void set_list_item(Interpreter& in, List& list, const Value& index, const Value&
     list.items[*position] = value;
     return;
   }
+  if (!work::afford(std::ssize(list.items))) return blur(list, value);
   for (Value& item : list.items) item = join(item, value);
   if (list.is_open()) list.append_any(value);
 }
@@ -327,7 +343,7 @@ void delete_list_item(Interpreter& in, List& list, const Value& index) {
     return;
   }
   const auto positions = positions_of(in, *slice, std::ssize(list.items));
-  if (!positions || list.is_open()) return blur(list);
+  if (!positions || list.is_open() || !work::afford(std::ssize(list.items))) return blur(list);
   list.will_write();
   for (std::int64_t i = 0; i < positions->count; ++i) list.items[(*positions)[i]] = Value();
   std::erase_if(list.items, [](const Value& item) { return !item.is_bound(); });
@@ -361,7 +377,7 @@ Value repeat(Interpreter& in, const Value& sequence, Size count) {
 }
 
 void sort_list(Interpreter& in, List& list, const Arguments& options) {
-  if (list.is_open()) return blur(list);
+  if (list.is_open() || !work::afford(std::ssize(list.items) * work::kVisit)) return blur(list);
   const Values items = list.items;
   Values keys = items;
   if (const Value* key = keyword(options, "key"))

@@ -74,6 +74,7 @@ Value any_of(std::span<const Value> values, const Value& rest) {
 }
 
 Size holds(Interpreter& in, Operator op, const Value& left, const Value& right) {
+  work::count(work::kVisit);
   return truthiness(in, tsensor::binary(in, op, left, right));
 }
 

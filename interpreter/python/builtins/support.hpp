@@ -90,6 +90,8 @@ void update_dict(Interpreter& in, Dict& dict, const Value& source);
 /// `target op= other` for `| & - ^` on sets.
 void update_set(Operator op, Dict& target, const Dict& other);
 Truth is_subset(const Dict& left, const Dict& right);
+/// An open one, if the entries cannot be afforded.
+Value copy_of(const Dict& dict);
 /// The keys in the order that iteration gives them.
 Ref<List> keys_of(const Dict& dict);
 
@@ -98,6 +100,9 @@ Ref<List> keys_of(const Dict& dict);
 /// The code points of a string, or the single bytes of a bytes object.
 std::vector<std::string_view> characters_of(const Str& text);
 std::int64_t count_characters(std::string_view utf8);
+std::int64_t length_of(const Str& text);
+/// Pays for looking for `part` in `text`, which at worst compares it at every position.
+bool can_search(std::string_view text, std::string_view part);
 Value text_item(Interpreter& in, const Str& text, const Value& index);
 
 // rendering.cpp

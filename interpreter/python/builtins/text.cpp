@@ -19,7 +19,10 @@ bool is_ascii(std::string_view text) {
 /// A method's receiver, and what builds results of its type.
 struct Self {
   Self(Interpreter& in, const Arguments& arguments)
-      : object(receiver<Str>(in, arguments)), text(object.text) {}
+      : object(receiver<Str>(in, arguments)), text(object.text) {
+    const Str* part = arguments.size() > 1 ? arguments[1].as<Str>() : nullptr;
+    if (!can_search(text, part != nullptr ? std::string_view(part->text) : "")) throw CannotTell{};
+  }
 
   Value like(std::string_view result) const {
     return make<Str>(std::string(result), object.is_bytes);
@@ -378,7 +381,20 @@ std::int64_t count_characters(std::string_view utf8) {
   return utf8.empty() ? 0 : 1 + std::ranges::count_if(utf8.substr(1), starts_character);
 }
 
+std::int64_t length_of(const Str& text) {
+  if (!text.length)
+    text.length = text.is_bytes ? std::ssize(text.text) : count_characters(text.text);
+  return *text.length;
+}
+
+bool can_search(std::string_view text, std::string_view part) {
+  constexpr std::int64_t kComparedAtOnce = 64;
+  return work::afford(std::ssize(text) * (1 + std::ssize(part) / kComparedAtOnce) /
+                      work::kTextBytesPerUnit);
+}
+
 std::vector<std::string_view> characters_of(const Str& text) {
+  work::count(std::ssize(text.text));
   std::vector<std::string_view> characters;
   for (const char& byte : text.text) {
     if (text.is_bytes || characters.empty() || starts_character(byte))
@@ -390,14 +406,16 @@ std::vector<std::string_view> characters_of(const Str& text) {
 }
 
 Value text_item(Interpreter& in, const Str& text, const Value& index) {
-  const bool is_narrow = text.is_bytes || is_ascii(text.text);
+  const bool is_narrow = length_of(text) == std::ssize(text.text);
+  if (!is_narrow && !can_search(text.text, "")) return unknown_text();
   const auto characters = is_narrow ? std::vector<std::string_view>() : characters_of(text);
   const std::size_t length = is_narrow ? text.text.size() : characters.size();
   const auto at = [&](std::size_t i) {
     return is_narrow ? std::string_view(&text.text[i], 1) : characters[i];
   };
   if (const auto* slice = index.as<Slice>()) {
-    if (const auto positions = positions_of(in, *slice, static_cast<std::int64_t>(length))) {
+    const auto positions = positions_of(in, *slice, static_cast<std::int64_t>(length));
+    if (positions && work::afford(positions->count / 2)) {
       std::string selected;
       for (std::int64_t i = 0; i < positions->count; ++i) selected += at((*positions)[i]);
       return make<Str>(std::move(selected), text.is_bytes);
