@@ -108,6 +108,16 @@ void Collector::on_skipped_write(Place place) {
   for (Inspector* inspector : inspectors_) inspector->on_skipped_write(place);
 }
 
+std::uint64_t Collector::digest_of(const Tensor& input) {
+  std::uint64_t digest = 0;
+  for (Inspector* inspector : inspectors_) digest += inspector->digest_of(input);
+  return digest;
+}
+
+void Collector::on_copied(const TensorPairs& copies, const TensorPairs& inputs) {
+  for (Inspector* inspector : inspectors_) inspector->on_copied(copies, inputs);
+}
+
 void Collector::on_value(Place place, const Value& value) {
   for (Inspector* inspector : inspectors_) inspector->on_value(place, value);
 }

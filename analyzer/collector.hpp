@@ -28,6 +28,8 @@ class Collector final : public Observer {
   void on_unmodelled(Place place, std::string_view what) override;
   void on_output(std::string_view text) override;
   void on_skipped_write(Place place) override;
+  std::uint64_t digest_of(const Tensor& input) override;
+  void on_copied(const TensorPairs& copies, const TensorPairs& inputs) override;
   void on_value(Place place, const Value& value) override;
   void on_primitive(const Primitive& primitive) override;
   void on_layer_entered(Place place, const LayerCall& call) override;

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "interpreter/evaluator.hpp"
+#include "interpreter/memo/recordings.hpp"
 #include "interpreter/modules/loaded_modules.hpp"
 #include "interpreter/paths/budget.hpp"
 #include "interpreter/paths/escape.hpp"
@@ -155,6 +156,7 @@ struct Catcher {
   std::int64_t uncertainties = 0;
 };
 
+class CallMemo;
 struct ContractCache;
 
 /// What is being raised and what may catch it.
@@ -175,6 +177,8 @@ struct Counts {
   std::int64_t failures = 0;
   /// Comparisons that involve a tensor's shape.
   std::int64_t shape_tests = 0;
+  /// Raising paths that were offered to the handlers around them.
+  std::int64_t paths_for_handlers = 0;
 };
 
 /// What is worked out from source text once, and never changes.
@@ -204,7 +208,12 @@ struct Coverage {
 /// What has been learned about Unknowns, which are told apart by their symbols.
 struct UnknownFacts {
   /// The answer to each question, so that asking again gives the same symbol.
-  std::map<std::pair<std::int64_t, std::string>, Size> facets;
+  struct Facet {
+    std::string question;
+    Size answer;
+  };
+  FlatMap<std::int64_t, std::vector<Facet>> facets;
+  std::size_t facet_count = 0;
   /// The dotted name of what an import did not find, and of what is read from it.
   std::unordered_map<std::int64_t, std::string> names;
   /// For the result of a call that was told which exceptions to expect, their classes.
@@ -270,6 +279,8 @@ class Interpreter {
   std::unordered_map<const Module*, SizeNames> module_size_names;
   GradientDoubts gradient_doubts;
   LaunchState launch;
+  Recordings recordings;
+  std::shared_ptr<CallMemo> memo;
 };
 
 /// The Name for a string literal, interned once.

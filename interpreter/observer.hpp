@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -104,6 +105,9 @@ struct OuterPlace {
   std::string label;
 };
 
+using TensorPairs =
+    std::vector<std::pair<std::shared_ptr<const Tensor>, std::shared_ptr<const Tensor>>>;
+
 /// How the analyzer sees an evaluation. Values are valid while their Evaluator lives.
 class Observer {
  public:
@@ -125,6 +129,13 @@ class Observer {
   virtual void on_output(std::string_view /*text*/) {}
   /// A running program's call at `place` would have changed the disk.
   virtual void on_skipped_write(Place /*place*/) {}
+
+  /// Without traces, a call that repeats an earlier one is not run, and shows nothing again. Calls
+  /// repeat only if this is the same for the tensors that they are given.
+  virtual std::uint64_t digest_of(const Tensor& /*input*/) { return 0; }
+  /// The second of each of `copies` stands for the first, in a call that was given the second of
+  /// each of `inputs` for the first.
+  virtual void on_copied(const TensorPairs& /*copies*/, const TensorPairs& /*inputs*/) {}
 
   /// The rest are called only with `EvaluatorOptions::traces`. `on_value` sees each expression in
   /// the user's source, and each variable that is assigned or bound as a parameter.

@@ -1,5 +1,5 @@
 tsensor_layer(tsensor_runtime EXCLUDE "kernels/(vector_loops|vector_sort)\\.cpp$")
-target_link_libraries(tsensor_runtime PRIVATE Eigen3::Eigen PUBLIC Threads::Threads)
+target_link_libraries(tsensor_runtime PRIVATE Eigen3::Eigen PUBLIC Threads::Threads tsl::robin_map)
 set_source_files_properties(kernels/elements.cpp ops/functions.cpp PROPERTIES
                             COMPILE_OPTIONS -fopenmp-simd)
 set_source_files_properties(algorithms/decompositions.cpp kernels/vector_loops.cpp

@@ -1,6 +1,7 @@
 #include "runtime/integer_ranges.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <memory>
 #include <unordered_map>
@@ -24,7 +25,9 @@ struct RangeSource {
 /// A tensor with a range has this as its `aliased` storage, so a write through any view forgets it.
 struct RangeWitness : Storage {
   RangeWitness(std::shared_ptr<RangeSource> source, double draws, bool is_epoch)
-      : Storage(1), source(std::move(source)), draws(draws), is_epoch(is_epoch) {}
+      : Storage(1), source(std::move(source)), draws(draws), is_epoch(is_epoch) {
+    *bytes() = {};
+  }
 
   const std::shared_ptr<RangeSource> source;
   /// How many independent values there are at most.
@@ -398,6 +401,22 @@ void join_ranges(Tensor& joined, const Tensor& left, const Tensor& right) {
 
 void note_tested_integer(Size integer) {
   if (const HeldRange held = held_by(integer)) held.source().is_tested = true;
+}
+
+bool has_range(std::int64_t symbol) { return ranged_symbols.contains(symbol); }
+
+std::array<double, 7> state_of_range(const Tensor& x) {
+  const HeldRange held = held_by(x);
+  if (!held) return {};
+  const RangeSource& source = held.source();
+  const auto number = [](auto value) { return static_cast<double>(value); };
+  return {held.witness->draws,
+          number(held.witness->is_epoch),
+          number(std::bit_cast<std::uintptr_t>(held.witness->base.get())),
+          number(held.witness->offset),
+          number(source.spread),
+          number(source.is_masked),
+          number(source.excess.payload())};
 }
 
 void note_tested_symbol(std::int64_t symbol) {

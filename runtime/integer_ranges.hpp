@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -48,6 +49,9 @@ void join_ranges(Tensor& joined, const Tensor& left, const Tensor& right);
 
 /// The program may filter by this integer in a way that forms no condition on it.
 void note_tested_integer(Size integer);
+bool has_range(std::int64_t symbol);
+/// Numbers that are equal for two tensors with the same bounds if their ranges behave alike.
+std::array<double, 7> state_of_range(const Tensor& x);
 /// For `Symbols`: a condition was formed on this symbol; all symbols have gone.
 void note_tested_symbol(std::int64_t symbol);
 void forget_ranged_symbols();

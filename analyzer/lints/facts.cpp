@@ -380,4 +380,36 @@ void record_facts(const Step& step, State& state) {
   }
 }
 
+std::uint64_t digest_of(const Facts& facts) {
+  constexpr std::uint64_t kMultiplier = 1'000'003;
+  std::uint64_t digest = 0;
+  for (const Node* node : {facts.made_at.node, facts.batch_added_at.node,
+                           facts.layout ? facts.layout->place.node : nullptr})
+    digest = digest * kMultiplier + std::hash<const Node*>()(node);
+  for (const bool flag :
+       {facts.is_reworked, facts.is_whole, facts.is_range, facts.is_composed, facts.is_padded})
+    digest = digest * 2 + (flag ? 1 : 0);
+  return digest;
+}
+
+void copy_facts(const Tensor& original, const std::shared_ptr<const Tensor>& copy,
+                const TensorPairs& inputs, State& state) {
+  const Facts* known = state.facts.find(&original);
+  if (known == nullptr) return;
+  const auto counterpart = [&](const Axis& axis) {
+    for (const auto& [then, now] : inputs) {
+      if (state.facts.find(now.get()) == nullptr)
+        state.facts.set(now, {.axes = Axes(now->shape.listed())});
+      const Axes& earlier = state.facts_of(then.get()).axes;
+      const Axes& later = state.facts_of(now.get()).axes;
+      for (std::size_t i = 0; i < std::min(earlier.size(), later.size()); ++i)
+        if (earlier[i].is_related(axis)) return earlier[i] == axis ? later[i] : later[i].relative();
+    }
+    return axis;
+  };
+  Facts facts = *known;
+  for (Axis& axis : facts.axes) axis = counterpart(axis);
+  state.facts.set(copy, std::move(facts));
+}
+
 }  // namespace tsensor::lints

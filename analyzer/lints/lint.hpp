@@ -91,6 +91,12 @@ bool may_have_fraction(const Value& value, const State& state);
 void meet_operands(const Step& step, State& state);
 /// After the checks.
 void record_facts(const Step& step, State& state);
+/// Equal for facts that the checks treat alike.
+std::uint64_t digest_of(const Facts& facts);
+/// Gives `copy` the facts of `original`, with the axes of each first input changed for the
+/// second's.
+void copy_facts(const Tensor& original, const std::shared_ptr<const Tensor>& copy,
+                const TensorPairs& inputs, State& state);
 
 // broadcasts.cpp
 void check_outer_broadcast(const Step& step, State& state);

@@ -119,6 +119,14 @@ class Linter final : public Inspector {
     }
   }
 
+  std::uint64_t digest_of(const Tensor& input) override {
+    return lints::digest_of(state_.facts_of(&input));
+  }
+
+  void on_copied(const TensorPairs& copies, const TensorPairs& inputs) override {
+    for (const auto& [original, copy] : copies) lints::copy_facts(*original, copy, inputs, state_);
+  }
+
   void on_finish(Evaluator& /*evaluator*/, Report& report) override {
     for (Diagnostic& warning : state_.findings.take()) {
       report.diagnostics.push_back(std::move(warning));

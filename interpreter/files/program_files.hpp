@@ -85,6 +85,9 @@ class ProgramFiles {
   std::unordered_map<std::size_t, std::string> sources_;
 };
 
-inline ProgramFiles& program_files(Interpreter& in) { return *in.loaded.files; }
+inline ProgramFiles& program_files(Interpreter& in) {
+  in.recordings.spoil();
+  return *in.loaded.files;
+}
 
 }  // namespace tsensor

@@ -136,6 +136,7 @@ Value is_in_executed_text(Interpreter& in, Arguments& /*arguments*/) {
 
 template <bool kIsEval>
 Value run_text(Interpreter& in, Arguments& arguments) {
+  in.recordings.spoil();
   const Frame& frame = *in.activation->frame;
   const Value* given_globals = builtins::given(arguments, 1, "globals");
   const Value* given_locals = builtins::given(arguments, 2, "locals");

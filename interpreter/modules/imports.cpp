@@ -1,6 +1,7 @@
 // Import statements, and the members of modules.
 #include <algorithm>
 
+#include "interpreter/memo/call_memo.hpp"
 #include "interpreter/modules/installed.hpp"
 #include "interpreter/modules/loader.hpp"
 #include "interpreter/modules/modules.hpp"
@@ -24,6 +25,7 @@ void import_for_model(Activation& act, const Node& statement) {
   const Ref<Module> module = model_module(act.in, name);
   Value value = module ? Value(module) : Value::unknown();
   if (statement.kind == NodeKind::ImportFrom) value = model_member(act.in, name, statement.name);
+  if (act.in.recordings.is_active()) note_model_read(act.in, value);
   store_variable(act, statement[0], std::move(value));
 }
 
@@ -88,6 +90,7 @@ Value star_imported(Interpreter& in, Module& module, Name name) {
     if (!may_export(in, other, name)) continue;
     Value found =
         other.is_model ? exported_attribute(in, other, name) : own_global(in, other, name);
+    if (other.is_model && in.recordings.is_active()) note_model_read(in, found);
     if (found.is_bound()) return found;
   }
   return {};
@@ -248,6 +251,7 @@ Value force(Interpreter& in, const Value& value) {
 }
 
 Value own_global(Interpreter& in, Module& module, Name name) {
+  if (in.recordings.is_active()) in.recordings.note_read(module, name);
   if (module.overlay)
     if (Value replacement = replacement_in(in, module, name); replacement.is_bound())
       return replacement;
@@ -269,6 +273,7 @@ ModuleMember module_member(Interpreter& in, Module& module, Name name) {
       member = submodule(in, *source, name);
       if (!member.is_bound()) member = module_member(in, *source, name).value;
     }
+    if (in.recordings.is_active()) note_model_read(in, member);
     const bool is_certain = member.is_bound();
     return {std::move(member), is_certain};
   }

@@ -90,6 +90,9 @@ class Loader {
   std::string trouble_;
 };
 
-inline Loader& loader(Interpreter& in) { return *in.loaded.loader; }
+inline Loader& loader(Interpreter& in) {
+  in.recordings.spoil();
+  return *in.loaded.loader;
+}
 
 }  // namespace tsensor

@@ -26,6 +26,7 @@ bool mentions_super(const Node* node) {
 Module& namespace_argument(Interpreter& in, const Arguments& arguments) {
   auto* module = arguments[0].as<Module>();
   if (module == nullptr) throw CannotTell{};
+  in.recordings.spoil();
   if (!module->is_model) loader(in).catch_up(*module);
   return *module;
 }

@@ -80,6 +80,7 @@ class Reacher {
   /// False if there was nothing to do.
   bool run() {
     if (pending_.empty()) return false;
+    in_.recordings.spoil();
     while (!pending_.empty()) {
       const Step step = std::move(pending_.back());
       pending_.pop_back();
@@ -454,6 +455,7 @@ const Summary& summary_of(Interpreter& in, const Code& code) {
 }
 
 void run_unknown_code(Interpreter& in, const Values& values, Reach reach) {
+  in.recordings.spoil();
   Reacher reacher(in, in.escapes);
   reacher.add_rewritten();
   for (const Value& value : values) reacher.add(value, reach);
@@ -493,6 +495,7 @@ void forget(Interpreter& in, const Value& value) {
 }
 
 void store_through_unknown(Interpreter& in, Name name, const Value& value) {
+  in.recordings.spoil();
   Reacher reacher(in, in.escapes);
   reacher.add_lost();
   // Whoever holds the object may change a container that is stored in it.

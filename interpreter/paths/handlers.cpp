@@ -332,6 +332,7 @@ bool is_caught(Interpreter& in, const Ref<Class>& type) {
 }
 
 void keep_for_handlers(Interpreter& in) {
+  ++in.counts.paths_for_handlers;
   for (const Catcher& catcher : in.exceptions.catchers)
     if (catcher.raises != nullptr) catcher.raises->add();
 }

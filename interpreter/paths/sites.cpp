@@ -244,6 +244,7 @@ void stop_if_undecided(Interpreter& in, std::string_view effect) {
 }
 
 void note_abandoned(Interpreter& in, std::string_view reason) {
+  in.recordings.spoil();
   if (in.budget.is_spent()) note_unfinished(in);
   const Place place = user_place(in);
   if (place.file != nullptr && in.muted == 0) in.observer.on_abandoned(place, reason);
@@ -258,6 +259,7 @@ void mark_undecided(Interpreter& in) {
 }
 
 void note_unmodelled(Interpreter& in, std::string_view what) {
+  in.recordings.spoil();
   const Place place = user_place(in);
   if (place.file != nullptr && in.muted == 0) in.observer.on_unmodelled(place, what);
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "interpreter/files/skipped_writes.hpp"
+#include "interpreter/memo/call_memo.hpp"
 #include "interpreter/paths/budget.hpp"
 #include "interpreter/paths/control.hpp"
 #include "interpreter/paths/limits.hpp"
@@ -397,10 +398,12 @@ Value call_function(Interpreter& in, Function& function, Arguments arguments) {
       function.module().is_model && in.activation != nullptr && in.activation->is_model;
   const bool is_within_package = function.module().is_installed && in.activation != nullptr &&
                                  in.activation->is_library && !has_layer_first(arguments);
-  if (in.budget.promising_limit == 0 || is_within_model || is_within_package)
-    return run_function(in, function, arguments);
-  return call_patiently(in, function, arguments,
-                        [&] { return run_function(in, function, arguments); });
+  const auto run = [&] {
+    return call_or_recall(in, function, arguments,
+                          [&] { return run_function(in, function, arguments); });
+  };
+  if (in.budget.promising_limit == 0 || is_within_model || is_within_package) return run();
+  return call_patiently(in, function, arguments, run);
 }
 
 Value enter_function(Interpreter& in, const Ref<Frame>& frame,

@@ -1,6 +1,7 @@
 // Making instances, and the builtin classes that every other one rests on: `object` and `type`.
 #include <algorithm>
 
+#include "interpreter/memo/call_memo.hpp"
 #include "interpreter/modules/modules.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/object_model.hpp"
@@ -199,7 +200,8 @@ Value instantiate(Interpreter& in, const Ref<Class>& type, Arguments arguments) 
         is_instance(in, type, model_member(in, "abc", TSENSOR_NAME("ABCMeta"))) == Truth::Yes)
       refuse_if_abstract(*type);
   }
-  return create_and_initialise(in, type, std::move(arguments));
+  return instantiate_or_recall(
+      in, *type, arguments, [&] { return create_and_initialise(in, type, std::move(arguments)); });
 }
 
 }  // namespace tsensor

@@ -28,9 +28,19 @@ bool is_listed(const std::string_view (&names)[kCount], Name name) {
   return std::find(names, names + kCount, name.text()) != names + kCount;
 }
 
-std::pair<std::int64_t, std::string> facet_key(const Value& unknown, std::string question) {
-  const Size identity = unknown.size();
-  return {identity.payload() * 4 + static_cast<std::int64_t>(identity.kind()), std::move(question)};
+std::int64_t identity_of(Size unknown) {
+  return unknown.payload() * 4 + static_cast<std::int64_t>(unknown.kind());
+}
+
+using Facet = UnknownFacts::Facet;
+
+const Size* known_facet(Interpreter& in, const Value& unknown, std::string_view question) {
+  // A call's fingerprint has only the facets of plain symbols.
+  if (unknown.size().kind() != Size::Kind::Symbol || in.symbols.atom_of(unknown.size()) != nullptr)
+    in.recordings.spoil();
+  for (const Facet& each : facets_of(in, unknown.size()))
+    if (each.question == question) return &each.answer;
+  return nullptr;
 }
 
 constexpr unsigned bit_of(Library library) { return 1U << static_cast<unsigned>(library); }
@@ -116,18 +126,31 @@ Size facet(Interpreter& in, const Value& unknown, std::string question, Size (*f
         is_none = is_none + condition * (value.is_none() ? 1 : facet(in, value, question));
     return range_of(is_none).high <= 1 ? is_none : is_less(0, is_none);
   }
+  if (const Size* known = known_facet(in, unknown, question)) return *known;
+  const Size answer = fresh();
+  add_facet(in, unknown.size(), {std::move(question), answer});
+  return answer;
+}
+
+std::span<const Facet> facets_of(const Interpreter& in, Size unknown) {
+  const auto found = in.unknowns.facets.find(identity_of(unknown));
+  return found != in.unknowns.facets.end() ? std::span(found->second) : std::span<const Facet>();
+}
+
+void add_facet(Interpreter& in, Size unknown, Facet facet) {
   // Forgetting the answers only loses precision, and keeps a long run's memory flat.
   constexpr std::size_t kMaxFacets = 20'000;
-  if (in.unknowns.facets.size() > kMaxFacets) in.unknowns.facets.clear();
-  const auto [entry, is_new] =
-      in.unknowns.facets.try_emplace(facet_key(unknown, std::move(question)));
-  if (is_new) entry->second = fresh();
-  return entry->second;
+  if (++in.unknowns.facet_count > kMaxFacets) {
+    in.recordings.spoil();
+    in.unknowns.facets.clear();
+    in.unknowns.facet_count = 1;
+  }
+  in.unknowns.facets[identity_of(unknown)].push_back(std::move(facet));
 }
 
 Value with_truth(Interpreter& in, Size condition) {
   Value unknown = Value::unknown();
-  in.unknowns.facets[facet_key(unknown, "bool")] = condition;
+  add_facet(in, unknown.size(), {"bool", condition});
   return unknown;
 }
 
@@ -135,7 +158,7 @@ Value as_tensor(Interpreter& in, const Value& unknown, Library library) {
   Tensor tensor = Tensor::unknown(library);
   // Where lists are accepted too, the same Unknown may have grown since its last use.
   if (!dialect_of(library).converts_lists ||
-      in.unknowns.facets.contains(facet_key(unknown, std::string(kShapeFacet))))
+      known_facet(in, unknown, kShapeFacet) != nullptr)
     tensor.shape =
         Shape(Sizes(), facet(in, unknown, std::string(kShapeFacet), Size::unknown)).resolved();
   return tensor_value(std::move(tensor));
@@ -165,8 +188,8 @@ void store_unknown_attribute(Interpreter& in, const Value& unknown, Name name, c
 }
 
 Value unknown_item(Interpreter& in, const Value& unknown, const Value& index) {
-  const auto known = in.unknowns.facets.find(facet_key(unknown, std::string(kShapeFacet)));
-  const bool has_known_rank = known != in.unknowns.facets.end() && known->second.known();
+  const Size* run = known_facet(in, unknown, kShapeFacet);
+  const bool has_known_rank = run != nullptr && run->known();
   // A data frame has a shape too, but is not indexed by several slices.
   if (!has_known_rank || index.as<Tuple>() == nullptr || !suggests_torch(*in.activation))
     return unknown.is_unknown(Value::Sort::Any) || unknown.is_unknown(Value::Sort::Float)
@@ -196,11 +219,14 @@ void forget_receiver(Interpreter& in, const Value& receiver, Name method) {
                            method == "resize" || method == "shape";
   if (receiver.is_unknown()) {
     note_unknown_receiver(in, method);
-    if (may_reshape) in.unknowns.facets.erase(facet_key(receiver, std::string(kShapeFacet)));
-    in.unknowns.facets.erase(facet_key(receiver, "bool"));
-    // '/' follows '.', so these are the settings.
-    in.unknowns.facets.erase(in.unknowns.facets.lower_bound(facet_key(receiver, ".")),
-                             in.unknowns.facets.lower_bound(facet_key(receiver, "/")));
+    in.recordings.spoil();
+    const auto is_outdated = [&](const Facet& each) {
+      return each.question == "bool" || each.question.starts_with('.') ||
+             (may_reshape && each.question == kShapeFacet);
+    };
+    if (auto known = in.unknowns.facets.find(identity_of(receiver.size()));
+        known != in.unknowns.facets.end())
+      in.unknowns.facet_count -= std::erase_if(known.value(), is_outdated);
   } else if (auto* tensor = receiver.as<TensorObject>()) {
     forget(in, receiver);
     if (!may_reshape) return;

@@ -11,6 +11,9 @@ namespace tsensor {
 /// The answer to `question` about an Unknown: a symbol that is made once, by `fresh`.
 Size facet(Interpreter& in, const Value& unknown, std::string question,
            Size (*fresh)() = Size::unknown_flag);
+/// Those that the Unknown with this symbol has so far. Adding any moves them.
+std::span<const UnknownFacts::Facet> facets_of(const Interpreter& in, Size unknown);
+void add_facet(Interpreter& in, Size unknown, UnknownFacts::Facet facet);
 /// A new Unknown whose truth is `condition`, as a comparison with an Unknown gives.
 Value with_truth(Interpreter& in, Size condition);
 /// An Unknown taken for a tensor. Its shape is the same each time, so what is learned of it stays.

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "interpreter/memo/call_memo.hpp"
 #include "interpreter/modules/modules.hpp"
 #include "interpreter/paths/control.hpp"
 #include "interpreter/paths/observation.hpp"
@@ -27,7 +28,11 @@ SomeFrame* frame_of(SomeFrame& frame, Binding binding) {
 }
 
 Value load_global(Interpreter& in, Module& module, Name name) {
-  if (module.is_model) return model_global(in, module, name);
+  if (module.is_model) {
+    Value value = model_global(in, module, name);
+    if (in.recordings.is_active()) note_model_read(in, value);
+    return value;
+  }
   if (Value own = own_global(in, module, name); own.is_bound()) return own;
   const Module* owner = module.enclosing ? module.enclosing.get() : &module;
   if (in.options.is_script && owner == in.loaded.main.get()) return prelude_value(in, name);
@@ -200,8 +205,12 @@ Value peek_variable(const Frame& frame, const Node& variable) {
 
 Value load_variable(Activation& act, const Node& variable) {
   if (variable.binding.slot != Binding::kGlobal) {
-    const Frame* owner = frame_of(*act.frame, variable.binding);
+    Frame* owner = frame_of(*act.frame, variable.binding);
     if (owner == nullptr) return Value::unknown();
+    if (Recordings& recordings = act.in.recordings; variable.binding.depth > 0 &&
+                                                    recordings.is_active() &&
+                                                    !Heap::made_since(*owner, recordings.since))
+      recordings.note_read(*owner, {}, variable.binding.slot);
     const Value& value = owner->slots[variable.binding.slot];
     if (value.is_bound()) return value.as<LazyImport>() != nullptr ? force(act.in, value) : value;
     if (owner->code.kind != Code::Kind::Class) return undefined(act, variable);
@@ -213,6 +222,8 @@ Value load_variable(Activation& act, const Node& variable) {
 void store_global(Interpreter& in, Module& module, Name name, Value value) {
   if (!module.is_model) return module.set(name, std::move(value));
   // A model's definitions are made on demand and must never be undone, so it has no undo log.
+  if (!in.activation->is_model || in.activation->frame->code.kind != Code::Kind::Module)
+    in.heap.note_definition_change();
   if (in.heap.has_other_paths()) value = join(value, model_attribute(in, module, name));
   module.attributes.set(name, std::move(value));
 }

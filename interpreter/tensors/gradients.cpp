@@ -82,14 +82,6 @@ Value leaf_behind(const Value& value) {
   return needs_gradient(leaf) && is_leaf(leaf) == Truth::Yes ? leaf : Value();
 }
 
-bool records_gradients(const Interpreter& in) {
-  if (in.environment.settings.torch_grad != Truth::Yes || in.gradient_doubts.has_unseen_switch)
-    return false;
-  for (const Activation* act = in.activation; act != nullptr; act = act->caller)
-    if (in.gradient_doubts.with_own_mode.contains(&act->frame->code)) return false;
-  return true;
-}
-
 /// False if `result` cannot have a gradient, or is a tensor that was there before.
 bool mark_computed(const Interpreter& in, const Value& result) {
   auto* object = result.as<TensorObject>();
@@ -154,6 +146,15 @@ constexpr NativeFunction kGradientIntrinsics[] = {{"give_own_grad_mode", give_ow
 const NativeFamily kGradientsFamily("op", kGradientIntrinsics);
 
 }  // namespace
+
+bool records_gradients(const Interpreter& in) {
+  if (in.environment.settings.torch_grad != Truth::Yes || in.gradient_doubts.has_unseen_switch)
+    return false;
+  if (in.gradient_doubts.with_own_mode.empty()) return true;
+  for (const Activation* act = in.activation; act != nullptr; act = act->caller)
+    if (in.gradient_doubts.with_own_mode.contains(&act->frame->code)) return false;
+  return true;
+}
 
 void check_overwrite(Interpreter& in, const Value& target, bool is_whole) {
   if (torch_object(target) == nullptr) return;

@@ -11,6 +11,7 @@
 /// followed, since the steps inside a model are not the library's.
 namespace tsensor {
 
+bool records_gradients(const Interpreter& in);
 /// Fails if a program's call writes into a leaf or an expanded tensor, or hands NumPy a tensor that
 /// needs a gradient.
 void check_gradient_call(Interpreter& in, const Function& function, const Arguments& arguments);

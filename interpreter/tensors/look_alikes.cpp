@@ -117,7 +117,8 @@ const TensorMembers& members_of(Library library) {
 
 /// A condition that is not known may be a test of the very type that is being misused, as
 /// `isinstance(x, Image)` is before `x.size[0]`.
-bool may_be_guarded(const Interpreter& in) {
+bool may_be_guarded(Interpreter& in) {
+  in.recordings.spoil();
   for (const Activation* act = in.activation; act != nullptr; act = act->caller)
     for (const Guard& guard : act->guards)
       if (!act->is_model && guard.may_select && (guard.is_open || act->parked_exits > 0))

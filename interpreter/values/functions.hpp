@@ -110,6 +110,8 @@ struct Function final : AttributeHolder {
   Values defaults;
   /// For a derived form such as `add_`, which writes its result into its first argument.
   bool works_in_place = false;
+  /// What its longest call has taken, or -1 before the first.
+  std::int64_t most_steps = -1;
 };
 
 }  // namespace tsensor

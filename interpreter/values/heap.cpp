@@ -45,6 +45,7 @@ void Object::destroy() const {
 }
 
 void Object::will_write() {
+  current_heap->oldest_written = std::min(current_heap->oldest_written, created_);
   save();
   if (is_settled_) set_settled(false);
 }
@@ -56,6 +57,9 @@ void Object::set_settled(bool is_settled) {
 
 void Object::save() {
   Heap& heap = *current_heap;
+  if ((kind_ == ObjectKind::Class || kind_ == ObjectKind::Function) &&
+      created_ < heap.definitions_watched_until_)
+    ++heap.definition_changes_;
   if (saved_ >= heap.latest_save_) return;
   for (World* world : heap.worlds_)
     if (world->saved_at_ > saved_ && world->listed_.insert(this).second)
@@ -101,7 +105,7 @@ Heap::OutsideBranches::OutsideBranches(Heap& heap)
     : heap_(heap),
       marker_(make<List>()),
       worlds_(std::exchange(heap.worlds_, {})),
-      assumptions_(std::exchange(Symbols::current().assumptions, nullptr)) {
+      assumptions_(std::exchange(Symbols::current().assumptions, {})) {
   heap_.worlds_changed();
 }
 

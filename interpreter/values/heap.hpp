@@ -2,12 +2,12 @@
 
 #include <cstdint>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include "interpreter/values/alternatives.hpp"
 #include "interpreter/values/value.hpp"
 #include "runtime/call.hpp"
+#include "runtime/flat_map.hpp"
 #include "runtime/symbolic/symbols.hpp"
 
 namespace tsensor {
@@ -32,6 +32,15 @@ class Heap {
   static bool made_since(const Object& object, std::uint64_t time) {
     return object.created_ >= time;
   }
+
+  /// Grows with each change to a function or a class that is older than the last
+  /// `watch_definitions`.
+  std::uint64_t definition_changes() const { return definition_changes_; }
+  void watch_definitions() { definitions_watched_until_ = tick(); }
+  /// For a change to what a model's name means.
+  void note_definition_change() { ++definition_changes_; }
+  /// When the oldest object was made that has been written since this was last set.
+  std::uint64_t oldest_written = UINT64_MAX;
 
   struct Weight {
     std::int64_t objects = 0;
@@ -77,6 +86,8 @@ class Heap {
   Heap* outer_;
   Object* newest_ = nullptr;
   std::uint64_t clock_ = 0;
+  std::uint64_t definitions_watched_until_ = 0;
+  std::uint64_t definition_changes_ = 0;
   /// When the latest of `worlds_` was saved.
   std::uint64_t latest_save_ = 0;
   /// The same, and the count, for those that are paths; the count leaves out raised ones.
@@ -128,7 +139,7 @@ class World {
   std::uint64_t start_;
   std::uint64_t saved_at_ = 0;
   std::vector<Difference> differences_;
-  std::unordered_set<const Object*> listed_;
+  FlatSet<const Object*> listed_;
   Assumptions assumptions_;
   LibrarySettings settings_;
 };

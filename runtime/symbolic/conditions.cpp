@@ -185,6 +185,9 @@ void assume(Size condition, bool holds) {
   condition = condition.resolved();
   if (condition.is_number()) return;
   Symbols& symbols = Symbols::current();
+  if (condition.kind() == Size::Kind::Symbol &&
+      Symbols::class_of(condition.payload()) == SymbolClass::Flag)
+    return assume_within(condition, holds ? Interval{1, 1} : Interval{0, 0});
   if (const Atom* atom = symbols.atom_of(condition); atom && atom->kind == Atom::Kind::IsZero) {
     if (holds) return assume_equal(atom->first, 0);
     const Interval range = range_of(atom->first);

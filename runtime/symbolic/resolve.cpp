@@ -128,35 +128,7 @@ Interval natural_range(const Symbols& symbols, Size size) {
   }
 }
 
-}  // namespace
-
-Size Size::resolve_symbols() const {
-  Symbols& symbols = Symbols::current();
-  if (!symbols.assumptions) return *this;
-  // Facts about atoms can refer to each other in a circle; stopping early is merely less precise.
-  constexpr int kMaxDepth = 24;
-  thread_local int depth = 0;
-  if (depth >= kMaxDepth || (depth > 0 && !work::afford(1))) return *this;
-  ++depth;
-  Size result = *this;
-  if (kind_ == Kind::Polynomial) {
-    result = resolve_polynomial(symbols, *this);
-  } else if (const Fact* fact = symbols.fact_about(*this); fact != nullptr && fact->value) {
-    result = fact->value->resolved();
-  } else if (const Atom* atom = symbols.atom_of(*this)) {
-    result = rebuild(*this, *atom);
-    if (!result.identical(*this)) result = result.resolved();
-  }
-  --depth;
-  return origin_ != 0 ? result.with_origin(origin_) : result;
-}
-
-Interval range_of(Size size) {
-  if (size.is_number()) {
-    const auto number = static_cast<double>(size.number());
-    return Interval{number, number}.loosened();
-  }
-  const Symbols& symbols = Symbols::current();
+Interval assumed_range(const Symbols& symbols, Size size) {
   Interval range = natural_range(symbols, size).loosened();
   if (!symbols.assumptions) return range;
   const Affine form = affine_form(size);
@@ -168,6 +140,56 @@ Interval range_of(Size size) {
              std::min(range.high, scaled.high + form.constant)};
   }
   return range.loosened();
+}
+
+}  // namespace
+
+Size Size::resolve_symbols() const {
+  Symbols& symbols = Symbols::current();
+  if (!symbols.assumptions) return *this;
+  // Facts about atoms can refer to each other in a circle; stopping early is merely less precise.
+  constexpr int kMaxDepth = 24;
+  thread_local int depth = 0;
+  if (depth >= kMaxDepth || (depth > 0 && !work::afford(1))) return *this;
+  const auto with_own_origin = [&](Size size) { return origin_ != 0 ? size.with_origin(origin_) : size; };
+  const std::uint64_t version = symbols.assumptions.version();
+  if (const Symbols::Conclusions* known = symbols.conclusions_about(*this);
+      known != nullptr && known->resolved_under == version)
+    return with_own_origin(known->resolved);
+  ++depth;
+  Size result = with_origin(0);
+  if (kind_ == Kind::Polynomial) {
+    result = resolve_polynomial(symbols, result);
+  } else if (const Fact* fact = symbols.fact_about(*this); fact != nullptr && fact->value) {
+    result = fact->value->resolved();
+  } else if (const Atom* atom = symbols.atom_of(*this)) {
+    result = rebuild(result, *atom);
+    if (!result.identical(*this)) result = result.resolved();
+  }
+  --depth;
+  if (Symbols::Conclusions* kept = symbols.conclusions_about(*this)) {
+    kept->resolved_under = version;
+    kept->resolved = result;
+  }
+  return with_own_origin(result);
+}
+
+Interval range_of(Size size) {
+  if (size.is_number()) {
+    const auto number = static_cast<double>(size.number());
+    return Interval{number, number}.loosened();
+  }
+  Symbols& symbols = Symbols::current();
+  const std::uint64_t version = symbols.assumptions.version();
+  if (const Symbols::Conclusions* known = symbols.conclusions_about(size);
+      known != nullptr && known->range_under == version)
+    return known->range;
+  const Interval range = assumed_range(symbols, size);
+  if (Symbols::Conclusions* kept = symbols.conclusions_about(size)) {
+    kept->range_under = version;
+    kept->range = range;
+  }
+  return range;
 }
 
 }  // namespace tsensor

@@ -9,7 +9,6 @@
 namespace tsensor {
 namespace {
 
-constexpr std::size_t kMaxFacts = 400;
 /// Resolving a size walks its atoms, so their nesting is bounded.
 constexpr int kMaxAtomDepth = 6;
 /// What the tables spend on each entry.
@@ -17,49 +16,7 @@ constexpr std::size_t kInternedBytes = 48;
 
 thread_local Symbols* current_symbols = nullptr;
 
-constexpr auto is_about_earlier = [](const Fact& fact, Size subject) {
-  return fact.subject.kind() != subject.kind() ? fact.subject.kind() < subject.kind()
-                                               : fact.subject.payload() < subject.payload();
-};
-
-/// Whether `fact` says no more than what holds of its subject anyway, as after the two arms of a
-/// branch have met.
-bool is_vacuous(const Fact& fact) {
-  if (fact.value || fact.is_exact) return false;
-  Interval natural;
-  if (fact.subject.kind() == Size::Kind::Symbol) {
-    const SymbolClass kind = Symbols::class_of(fact.subject.payload());
-    const Atom* atom = Symbols::current().atom_of(fact.subject);
-    const auto is = [atom](Atom::Kind each) { return atom != nullptr && atom->kind == each; };
-    if (kind == SymbolClass::Flag || is(Atom::Kind::IsZero) || is(Atom::Kind::IsNegative))
-      natural = {0, 1};
-    if (kind == SymbolClass::NonNegative || is(Atom::Kind::RunAxis) || is(Atom::Kind::RunCount))
-      natural.low = 0;
-  }
-  return fact.range.low <= natural.low && fact.range.high >= natural.high;
-}
-
 }  // namespace
-
-Assumptions join(const Assumptions& left, const Assumptions& right) {
-  if (left == right) return left;
-  if (!left || !right) return nullptr;
-  auto common = std::make_shared<std::vector<Fact>>();
-  common->reserve(std::min(left->size(), right->size()) + 1);
-  auto theirs = right->begin();
-  for (const Fact& mine : *left) {
-    while (theirs != right->end() && is_about_earlier(*theirs, mine.subject)) ++theirs;
-    if (theirs == right->end() || !theirs->subject.identical(mine.subject)) continue;
-    const bool same_value = mine.value && theirs->value && mine.value->identical(*theirs->value);
-    const Fact joined{mine.subject,
-                      same_value ? mine.value : std::nullopt,
-                      {std::min(mine.range.low, theirs->range.low),
-                       std::max(mine.range.high, theirs->range.high)},
-                      mine.is_exact && theirs->is_exact};
-    if (!is_vacuous(joined)) common->push_back(joined);
-  }
-  return common->empty() ? nullptr : common;
-}
 
 Symbols::Symbols() : outer_(std::exchange(current_symbols, this)) { forget_ranged_symbols(); }
 
@@ -156,29 +113,15 @@ const Atom* Symbols::atom_of(Size size) const {
   return is_atom ? &atoms_[size.payload() >> 3] : nullptr;
 }
 
-const Fact* Symbols::fact_about(Size subject) const {
-  if (!assumptions) return nullptr;
-  const auto at =
-      std::lower_bound(assumptions->begin(), assumptions->end(), subject, is_about_earlier);
-  return at != assumptions->end() && at->subject.identical(subject) ? &*at : nullptr;
-}
-
-void Symbols::record(const Fact& fact) {
-  auto facts = std::const_pointer_cast<std::vector<Fact>>(std::move(assumptions));
-  if (facts.use_count() != 1) {
-    auto copy = std::make_shared<std::vector<Fact>>();
-    constexpr std::size_t kRoomToGrow = 2;
-    copy->reserve((facts ? facts->size() : 0) + kRoomToGrow);
-    if (facts) copy->assign(facts->begin(), facts->end());
-    facts = std::move(copy);
-  }
-  const auto at = std::lower_bound(facts->begin(), facts->end(), fact.subject, is_about_earlier);
-  if (at != facts->end() && at->subject.identical(fact.subject)) {
-    *at = fact;
-  } else if (facts->size() < kMaxFacts) {
-    facts->insert(at, fact);
-  }
-  assumptions = std::move(facts);
+Symbols::Conclusions* Symbols::conclusions_about(Size size) {
+  constexpr std::size_t kPlaces = 512;
+  const bool is_polynomial = size.kind() == Size::Kind::Polynomial;
+  if (!is_polynomial && class_of(size.payload()) != SymbolClass::Atom) return nullptr;
+  conclusions_.resize(kPlaces);
+  const auto number = static_cast<std::size_t>(size.payload());
+  auto& [owner, conclusions] = conclusions_[(is_polynomial ? number * 2 : number >> 2U) % kPlaces];
+  if (!owner.identical(size)) owner = size, conclusions = {};
+  return &conclusions;
 }
 
 Affine affine_form(Size size) {

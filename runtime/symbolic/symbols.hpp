@@ -1,9 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <deque>
-#include <limits>
 #include <map>
 #include <memory>
 #include <memory_resource>
@@ -13,6 +11,7 @@
 #include <vector>
 
 #include "runtime/size.hpp"
+#include "runtime/symbolic/assumptions.hpp"
 #include "runtime/symbolic/interning.hpp"
 #include "runtime/symbolic/polynomial.hpp"
 
@@ -40,36 +39,6 @@ struct Atom {
   Size first;
   Size second;
 };
-
-struct Interval {
-  static constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  /// Larger integers are not exact as doubles.
-  static constexpr double kLargestExact = 0x1p52;
-
-  /// Bounds that are too large to be exact give way.
-  Interval loosened() const {
-    return {low < -kLargestExact ? -kInfinity : std::min(low, kLargestExact),
-            high > kLargestExact ? kInfinity : std::max(high, -kLargestExact)};
-  }
-
-  double low = -kInfinity;
-  double high = kInfinity;
-};
-
-/// What has been assumed about a symbol, or about a polynomial with no constant term.
-struct Fact {
-  Size subject;
-  std::optional<Size> value;
-  Interval range;
-  /// For a FloorDiv atom: it leaves no remainder.
-  bool is_exact = false;
-};
-
-/// The facts of one path, sorted by subject. Shared until changed, so saving them is free.
-using Assumptions = std::shared_ptr<const std::vector<Fact>>;
-
-/// The facts that hold on both paths.
-Assumptions join(const Assumptions& left, const Assumptions& right);
 
 /// The symbols and assumptions of one evaluation. It is the thread's current one while it lives.
 class Symbols {
@@ -103,9 +72,20 @@ class Symbols {
   /// Gives an anonymous symbol a name for messages. It stays as unknown as it was.
   void label(Size symbol, std::string name) { labels_[symbol.payload()] = std::move(name); }
 
-  const Fact* fact_about(Size subject) const;
-  /// Adds or replaces a fact. Past a budget new ones are dropped, which only loses precision.
-  void record(const Fact& fact);
+  const Fact* fact_about(Size subject) const { return assumptions.find(subject); }
+  void record(const Fact& fact) { assumptions.record(fact); }
+
+  /// What a polynomial or an atom came to when it was last asked about. Nested atoms would otherwise
+  /// be worked out many times over for each question.
+  struct Conclusions {
+    /// The versions of the assumptions that they hold under.
+    std::uint64_t resolved_under = UINT64_MAX;
+    std::uint64_t range_under = UINT64_MAX;
+    Size resolved;
+    Interval range;
+  };
+  /// Null for a plain symbol. The next call may give the same place to another size.
+  Conclusions* conclusions_about(Size size);
 
   Assumptions assumptions;
 
@@ -123,6 +103,8 @@ class Symbols {
   std::vector<Terms> polynomials_;
   /// How deeply each atom nests others.
   std::vector<int> atom_depths_;
+  /// A size has one place here, which it takes over from any other.
+  std::vector<std::pair<Size, Conclusions>> conclusions_;
   InternIndex atom_index_;
   InternIndex polynomial_index_;
 };

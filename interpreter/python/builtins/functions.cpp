@@ -81,6 +81,7 @@ Value identity(Interpreter& in, Arguments& arguments) {
   const bool is_parameter = value.as<TensorObject>() != nullptr && value.as<TensorObject>()->type;
   const bool is_distinct = value.as<Instance>() != nullptr || value.as<Function>() != nullptr ||
                            is_parameter || (value.is(Value::Tag::Object) && in.is_dynamic());
+  if (is_distinct) in.recordings.spoil();
   return Value::integer(is_distinct ? value.size().payload() : Size::unknown());
 }
 
