@@ -27,6 +27,8 @@ struct CallHistory {
   FlatSet<OuterRead> read_set;
   /// Grows whenever they change, which a call may do to its own callers' history.
   std::uint64_t revision = 0;
+  /// The length of the last fingerprint.
+  std::size_t words = 0;
   /// Calls that keep missing are looked up ever more seldom.
   int misses = 0;
   int calls_to_skip = 0;
@@ -38,6 +40,8 @@ class CallMemo {
   std::map<std::pair<const void*, const void*>, CallHistory> histories;
   std::map<Fingerprint::Key, std::unique_ptr<Outcome>> outcomes;
   std::size_t objects = 0;
+  /// The layer whose call has just been missed, so that its `forward` would be too.
+  const Instance* missed = nullptr;
 };
 
 namespace {
@@ -132,7 +136,7 @@ class Recording {
     tallies_ = Tallies::of(in_).since(tallies_);
     history_.most_steps = std::max(history_.most_steps, tallies_.steps);
     const bool is_pure = in_.recordings.is_active() && in_.heap.oldest_written >= start_.time &&
-                         
+
                          tallies_.counts.failures == 0 && !in_.budget.is_spent() &&
                          traces_of(in_) == traces_ && surroundings_of(in_) == surroundings_;
     if (is_pure) learn_reads();
@@ -180,6 +184,10 @@ class Recording {
   Site outer_site_;
 };
 
+const Instance* receiver_among(const Arguments& arguments) {
+  return arguments.size() > 0 ? arguments.positional[0].as<Instance>() : nullptr;
+}
+
 void note_miss(CallHistory& history) {
   if (++history.misses > kFreeMisses)
     history.calls_to_skip = 1 << std::min(history.misses - kFreeMisses, kLongestSkipPower);
@@ -200,7 +208,8 @@ Value look_up_call(Interpreter& in, const Value& callee, bool is_library, CallHi
   CallMemo& memo = *in.memo;
   in.heap.watch_definitions();
   Fingerprint seen(in, memo.hidden,
-                   static_cast<std::size_t>(history.most_steps) * kFingerprintWordsPerStep);
+                   static_cast<std::size_t>(history.most_steps) * kFingerprintWordsPerStep,
+                   history.words);
   for (const std::uint64_t word : surroundings_of(in)) seen.add_word(word);
   if (is_library) add_caller(in, seen);
   seen.add_argument(callee);
@@ -214,11 +223,13 @@ Value look_up_call(Interpreter& in, const Value& callee, bool is_library, CallHi
   }
   for (const OuterRead& read : history.reads) seen.add_read(read);
   const std::optional<Fingerprint::Key> key = seen.finish();
+  history.words = seen.words();
   if (const auto found = key ? memo.outcomes.find(*key) : memo.outcomes.end();
       found != memo.outcomes.end())
     return recall(in, *found->second, seen, history);
 
   note_miss(history);
+  const Scoped missed(memo.missed, receiver_among(arguments));
   const std::uint64_t revision = history.revision;
   Recording recording(in, history);
   Value result = run();
@@ -261,10 +272,12 @@ Value call_or_recall(Interpreter& in, Function& function, const Arguments& argum
   if (!recalls_calls(in) || function.code.is_generator) return run();
   const std::int64_t start = in.budget.steps;
   Value result;
-  if (function.most_steps >= 0 && function.most_steps < kLeastRecalledSteps) {
+  const Instance* self = receiver_among(arguments);
+  if ((function.most_steps >= 0 && function.most_steps < kLeastRecalledSteps) ||
+      (self != nullptr && function.code.name == TSENSOR_NAME("forward") &&
+       self == memo_of(in).missed)) {
     result = run();
   } else {
-    const auto* self = arguments.size() > 0 ? arguments.positional[0].as<Instance>() : nullptr;
     CallHistory& history =
         memo_of(in).histories[{&function.code, self != nullptr ? self->type.get() : nullptr}];
     if (function.parent->code.kind == Code::Kind::Function &&

@@ -27,6 +27,15 @@ std::uint64_t packed_word(Fields... fields) {
 
 }  // namespace
 
+Fingerprint::Fingerprint(Interpreter& in, HiddenState& hidden, std::size_t most_words,
+                         std::size_t usual_words)
+    : in_(in), hidden_(hidden), most_words_(most_words) {
+  constexpr std::size_t kWordsPerThing = 12;
+  words_.reserve(usual_words);
+  positions_.reserve(usual_words / kWordsPerThing);
+  given_.reserve(usual_words / kWordsPerThing);
+}
+
 const void* Fingerprint::address_of(const Value& choice) {
   // No object has an odd address.
   return std::bit_cast<const void*>(static_cast<std::uintptr_t>(choice.size().payload()) * 2 + 1);

@@ -26,10 +26,11 @@ class Fingerprint {
     std::shared_ptr<Storage> storage;
   };
 
-  /// It gives up after `most_words`.
-  Fingerprint(Interpreter& in, HiddenState& hidden, std::size_t most_words)
-      : in_(in), hidden_(hidden), most_words_(most_words) {}
+  /// It gives up after `most_words`, and makes room for `usual_words`.
+  Fingerprint(Interpreter& in, HiddenState& hidden, std::size_t most_words,
+              std::size_t usual_words);
 
+  std::size_t words() const { return words_.size(); }
   void add_word(std::uint64_t word) { words_.push_back(word); }
   void add_address(const void* address) { add_word(std::bit_cast<std::uintptr_t>(address)); }
   /// Tensors that are in no instance count as `inputs`.

@@ -57,7 +57,9 @@ void Tallies::add_to(Interpreter& in) const {
 bool Outcome::keep_facts(const Interpreter& in, const Fingerprint& seen, const Start& start) {
   std::vector<Fact> learnt = in.symbols.assumptions.learnt_since(start.assumptions);
   FlatSet<SymbolId> own(own_symbols_.begin(), own_symbols_.end());
-  const auto lasts = [&](SymbolId symbol) { return seen.has_symbol(symbol) || own.contains(symbol); };
+  const auto lasts = [&](SymbolId symbol) {
+    return seen.has_symbol(symbol) || own.contains(symbol);
+  };
   const auto make_last = [&](SymbolId symbol) {
     if (!seen.has_symbol(symbol) && own.insert(symbol).second) own_symbols_.push_back(symbol);
     return true;

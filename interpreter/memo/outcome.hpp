@@ -45,8 +45,8 @@ class Outcome {
   Site site;
 
  private:
-  /// Keeps what the call has learnt of the symbols that outlast it. False if one of those is neither
-  /// in the fingerprint nor a plain new one.
+  /// Keeps what the call has learnt of the symbols that outlast it. False if one of those is
+  /// neither in the fingerprint nor a plain new one.
   bool keep_facts(const Interpreter& in, const Fingerprint& seen, const Start& start);
 
   /// A copy that nothing else can reach, but for the things that the call was given.

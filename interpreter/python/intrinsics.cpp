@@ -125,9 +125,11 @@ Value attributes_of(Interpreter& /*in*/, Arguments& arguments) {
   if (holder == nullptr) return Value::unknown();
   const Ref<Dict> dict = make<Dict>();
   bool is_open = holder->attributes.is_open;
+  const Str* only = arguments.size() > 1 ? arguments[1].as<Str>() : nullptr;
   for (const Namespace::Entry& entry : holder->attributes.entries()) {
     if (!entry.value.is_bound() || entry.value.as<LazyImport>() != nullptr) continue;
-    dict->set(Value::string(std::string(entry.name.text())), entry.value);
+    if (only == nullptr || entry.name == only->text)
+      dict->set(Value::string(std::string(entry.name.text())), entry.value);
     is_open = is_open || (entry.is_optional && holder->inherited(entry.name) == nullptr);
   }
   if (is_open) dict->open();

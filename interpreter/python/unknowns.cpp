@@ -157,8 +157,7 @@ Value with_truth(Interpreter& in, Size condition) {
 Value as_tensor(Interpreter& in, const Value& unknown, Library library) {
   Tensor tensor = Tensor::unknown(library);
   // Where lists are accepted too, the same Unknown may have grown since its last use.
-  if (!dialect_of(library).converts_lists ||
-      known_facet(in, unknown, kShapeFacet) != nullptr)
+  if (!dialect_of(library).converts_lists || known_facet(in, unknown, kShapeFacet) != nullptr)
     tensor.shape =
         Shape(Sizes(), facet(in, unknown, std::string(kShapeFacet), Size::unknown)).resolved();
   return tensor_value(std::move(tensor));

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <limits>
 #include <memory>
 #include <optional>
 #include <vector>
-#include <cstdint>
 
 #include "runtime/size.hpp"
 

@@ -151,7 +151,9 @@ Size Size::resolve_symbols() const {
   constexpr int kMaxDepth = 24;
   thread_local int depth = 0;
   if (depth >= kMaxDepth || (depth > 0 && !work::afford(1))) return *this;
-  const auto with_own_origin = [&](Size size) { return origin_ != 0 ? size.with_origin(origin_) : size; };
+  const auto with_own_origin = [&](Size size) {
+    return origin_ != 0 ? size.with_origin(origin_) : size;
+  };
   const std::uint64_t version = symbols.assumptions.version();
   if (const Symbols::Conclusions* known = symbols.conclusions_about(*this);
       known != nullptr && known->resolved_under == version)

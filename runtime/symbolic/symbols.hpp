@@ -75,8 +75,8 @@ class Symbols {
   const Fact* fact_about(Size subject) const { return assumptions.find(subject); }
   void record(const Fact& fact) { assumptions.record(fact); }
 
-  /// What a polynomial or an atom came to when it was last asked about. Nested atoms would otherwise
-  /// be worked out many times over for each question.
+  /// What a polynomial or an atom came to when it was last asked about. Nested atoms would
+  /// otherwise be worked out many times over for each question.
   struct Conclusions {
     /// The versions of the assumptions that they hold under.
     std::uint64_t resolved_under = UINT64_MAX;

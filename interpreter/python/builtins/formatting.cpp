@@ -197,7 +197,7 @@ class FieldFiller {
     raise("ValueError", "expected '}' before end of string");
   }
 
-  static Value key_of(std::string_view text) {
+  Value key_of(std::string_view text) {
     std::string_view rest = text;
     const int number = take_number(in_, rest);
     return rest.empty() ? Value::integer(number) : Value::string(std::string(text));
@@ -265,7 +265,7 @@ Value in_base(Interpreter& in, Arguments& arguments) {
 }
 
 /// Reads what follows `%` and the optional `(key)`.
-Spec parse_percent(std::string_view& text) {
+Spec parse_percent(const Interpreter& in, std::string_view& text) {
   Spec spec{.align = '>'};
   while (const char flag = take(text, "-+ #0")) {
     if (flag == '-') spec.align = '<';
@@ -333,7 +333,7 @@ Value percent_format(Interpreter& in, const Str& pattern, const Value& values) {
       text.remove_prefix(std::min(key.size() + 1, text.size()));
       operand = tsensor::get_item(in, values, Value::string(std::string(key)));
     }
-    const Spec spec = parse_percent(text);
+    const Spec spec = parse_percent(in, text);
     if (spec.type == 0) return unknown_text();
     if (spec.type == '%') {
       out.text += '%';
