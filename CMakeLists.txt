@@ -25,7 +25,7 @@ add_subdirectory(runtime)
 add_subdirectory(interpreter)
 add_subdirectory(analyzer)
 add_subdirectory(cli)
-include(cmake/Packaging.cmake)
+add_subdirectory(packaging)
 add_subdirectory(benchmarks)
 
 if(TSENSOR_BUILD_TESTS)

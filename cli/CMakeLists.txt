@@ -1,6 +1,6 @@
 tsensor_layer(tsensor_cli EXCLUDE "/(main|fmt_library)\\.cpp$")
 target_link_libraries(tsensor_cli PUBLIC tsensor_analyzer nlohmann_json::nlohmann_json
-                      PRIVATE PkgConfig::LibEdit Threads::Threads)
+                      PRIVATE Iconv::Iconv PkgConfig::LibEdit Threads::Threads)
 set_source_files_properties(commands/command.cpp PROPERTIES
                             COMPILE_DEFINITIONS "TSENSOR_VERSION=\"${PROJECT_VERSION}\"")
 # toml++ is used as headers alone, so that the program has one library fewer to load.

@@ -1,18 +1,30 @@
+# What `cmake --install`, CPack and pip install.
 include(GNUInstallDirs)
 
-install(TARGETS tsensor)
-install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
-install(FILES README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}" OPTIONAL)
-install(DIRECTORY docs samples DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+# pip is building from source, and takes the rest of the wheel from pyproject.toml.
+if(SKBUILD)
+  install(TARGETS tsensor DESTINATION "${SKBUILD_SCRIPTS_DIR}")
+  return()
+endif()
 
-# The notices of the libraries that are built into the program, where Debian keeps them.
-foreach(package libbsd0 libcli11-dev libedit-dev libeigen3-dev libfmt-dev libmd0 libtinfo6
-                libtomlplusplus-dev libtree-sitter-dev libutf8proc-dev nlohmann-json3-dev)
-  install(FILES "/usr/share/doc/${package}/copyright" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences"
-          RENAME ${package} OPTIONAL)
-endforeach()
-install(FILES "${grammar_dir}/LICENSE" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences"
-        RENAME tree-sitter-python OPTIONAL)
+# Installs the notices of the libraries that are built into the program, from where Debian keeps
+# them. The arguments go to `install`.
+function(tsensor_install_licences)
+  foreach(package IN LISTS tsensor_libraries ITEMS libbsd0 libmd0 libtinfo6)
+    file(REAL_PATH "/usr/share/doc/${package}/copyright" notice)
+    install(FILES "${notice}" ${ARGN} RENAME ${package} OPTIONAL)
+  endforeach()
+  install(FILES "${grammar_dir}/LICENSE" ${ARGN} RENAME tree-sitter-python OPTIONAL)
+endfunction()
+
+set(root "${PROJECT_SOURCE_DIR}")
+install(TARGETS tsensor)
+install(FILES "${root}/LICENSE" DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
+install(FILES "${root}/README.md" DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(DIRECTORY "${root}/docs" "${root}/samples" DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+tsensor_install_licences(DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences")
+
+include(wheel/Portable.cmake)
 
 add_custom_target(tsensor_generated ALL)
 
