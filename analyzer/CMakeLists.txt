@@ -1,5 +1,5 @@
 tsensor_layer(tsensor_analyzer)
-target_link_libraries(tsensor_analyzer PUBLIC tsensor_interpreter)
+target_link_libraries(tsensor_analyzer PUBLIC tsensor_interpreter nlohmann_json::nlohmann_json)
 
 # The manual of diagnostics is also their table, so it is built into the program.
 set(manual "${PROJECT_SOURCE_DIR}/docs/rules.md")

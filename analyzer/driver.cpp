@@ -114,12 +114,12 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
   LaunchState& launch = evaluator.interpreter().launch;
   launch.hides_defaults = pass.hides_defaults;
   for (Inspector* inspector : pass.inspectors) inspector->on_start(file);
-  evaluator.run(file);
+  evaluator.run(options.restore ? options.restore(evaluator, file) : file);
   for (const SharedSource& entry : options.entries) {
     if (!(pass.is_dynamic && collector.has_failed())) evaluator.run(entry);
   }
   std::vector<Variable> variables = tensor_variables(evaluator);
-  if (!pass.is_dynamic) evaluator.explore(run_uncalled);
+  if (!pass.is_dynamic && !options.restore) evaluator.explore(run_uncalled);
 
   Report report = collector.take_report();
   report.variables = std::move(variables);

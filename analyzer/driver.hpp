@@ -34,6 +34,9 @@ struct CheckOptions {
   std::vector<SharedSource> entries;
   /// `check` tries each, and inspectors see the first, which is the one that `run` takes.
   std::vector<LaunchOptions> launches;
+  /// For code among a running program's variables: sets those, and gives the file to run. What the
+  /// code does not call is then left alone, since the variables may change before anything does.
+  std::function<SharedSource(Evaluator&, const SharedSource&)> restore;
   /// The codes that are off by default and were asked for.
   std::set<std::string, std::less<>> extra_codes;
   /// Notes and hints take many more evaluations, so a file that takes more steps goes without.

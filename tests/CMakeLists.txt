@@ -21,3 +21,11 @@ add_test(NAME units COMMAND tsensor_tests --test-suite-exclude=${named_suites})
 
 add_test(NAME scripts-baseline-kernels COMMAND tsensor_tests --test-suite=scripts)
 set_tests_properties(scripts-baseline-kernels PROPERTIES ENVIRONMENT TSENSOR_KERNELS=baseline)
+
+find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND)
+  set(module "${PROJECT_SOURCE_DIR}/packaging/python")
+  add_test(NAME python COMMAND Python3::Interpreter -B -m unittest discover -s "${module}/tests")
+  set_tests_properties(python PROPERTIES ENVIRONMENT
+                       "PYTHONPATH=${module};TSENSOR_PROGRAM=$<TARGET_FILE:tsensor>")
+endif()

@@ -6,8 +6,9 @@ namespace tsensor {
 
 std::span<const Command> commands() {
   static const std::vector<Command> table = {
-      check_command(), run_command(), explain_command(), graph_command(),    repl_command(),
-      lsp_command(),   ops_command(), rule_command(),    generate_command(), clean_command(),
+      check_command(), run_command(),      explain_command(), graph_command(),
+      repl_command(),  lsp_command(),      live_command(),    ops_command(),
+      rule_command(),  generate_command(), clean_command(),
   };
   return table;
 }

@@ -67,6 +67,7 @@ Command explain_command();
 Command graph_command();
 Command repl_command();
 Command lsp_command();
+Command live_command();
 Command ops_command();
 Command rule_command();
 Command generate_command();
