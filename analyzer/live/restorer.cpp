@@ -10,6 +10,7 @@
 #include "interpreter/modules/loader.hpp"
 #include "interpreter/modules/modules.hpp"
 #include "interpreter/paths/control.hpp"
+#include "interpreter/paths/totals.hpp"
 #include "interpreter/python/object_model.hpp"
 
 namespace tsensor {

@@ -66,7 +66,21 @@ class Clarify(NotebookTest):
         self.assertEqual(self.added_by("W[5, 5] = 1"), [cause])
 
     @needs_columns
-    def test_a_message_that_the_class_composes_gets_a_note(self) -> None:
+    def test_a_class_that_composes_its_message_keeps_its_fields(self) -> None:
+        class AxisError(Exception):
+            def __str__(self) -> str:
+                return f"axis {self.args[0]} is out of bounds"
+
+        for axis in (5, 6):
+            self.variables["wrong"] = AxisError(axis)
+            error = self.failure_of("with tsensor.clarify():\n    W.refuse(wrong)")
+            cause = "Cause: W.refuse(wrong) tensor arg W w/shape (2, 3)"
+            self.assertEqual(str(error), f"axis {axis} is out of bounds\n{cause}")
+            self.assertEqual((type(error), error.args), (AxisError, (axis,)))
+        self.assertEqual(str(AxisError(7)), "axis 7 is out of bounds")
+
+    @needs_columns
+    def test_a_key_stays_as_it_is_and_gets_a_note(self) -> None:
         error = self.failure_of('with tsensor.clarify():\n    W.refuse(KeyError("k"))')
         self.assertEqual(error.args, ("k",))
         self.assertEqual(len(vars(error)["__notes__"]), 1)

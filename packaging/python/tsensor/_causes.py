@@ -1,4 +1,4 @@
-"""Adds a `Cause:` line to an exception."""
+"""Finds the operation that raised an exception, and has the program name its operands."""
 
 import ast
 import sys
@@ -7,8 +7,8 @@ from types import FrameType, TracebackType
 from typing import Any
 
 from tsensor._description import describe
-from tsensor._origins import is_library_class, is_library_namespace
-from tsensor._plain import ancestry_of, dict_of, members_of
+from tsensor._messages import append_cause, has_cause
+from tsensor._origins import is_library_namespace
 from tsensor._program import ask
 from tsensor._sources import parsed, simple_statement_at, source_of, standing_alone, text_of
 
@@ -23,14 +23,14 @@ UNRELATED = (ImportError, NameError, OSError, RecursionError, StopIteration, Syn
 def add_cause(error: BaseException, traceback: TracebackType | None) -> None:
     """Does nothing if it has one already, or if no tensor was involved."""
     cls = type(error)
-    if not issubclass(cls, Exception) or issubclass(cls, UNRELATED) or _has_cause(error):
+    if not issubclass(cls, Exception) or issubclass(cls, UNRELATED) or has_cause(error):
         return
     failed = _innermost_of_user(traceback)
     if failed is None or (request := _failed_code(failed)) is None:
         return
     variables = describe(request["code"], variables_of(failed.tb_frame))
     if cause := ask({"task": "cause"} | request | variables).get("text"):
-        _append(error, cause)
+        append_cause(error, cause)
 
 
 def variables_of(frame: FrameType) -> dict[str, Any]:
@@ -99,29 +99,3 @@ def _failed_code(failed: TracebackType) -> dict[str, str] | None:
         "code": written if isinstance(whole, ast.stmt) else f"({written})",
         "operation": text_of(operation, text),
     }
-
-
-def _has_cause(error: BaseException) -> bool:
-    own = dict_of(error)
-    notes = own.get("__notes__")
-    texts = [*_arguments_of(error), own.get("_message"), *(notes if type(notes) is list else ())]
-    return any(type(text) is str and "\nCause: " in "\n" + text for text in texts)
-
-
-def _arguments_of(error: BaseException) -> tuple[object, ...]:
-    arguments: tuple[object, ...] = members_of(BaseException)["args"].__get__(error)
-    return arguments
-
-
-def _append(error: BaseException, cause: str) -> None:
-    """To the message. Where the class composes that itself, it becomes a note below the message."""
-    own, arguments = dict_of(error), _arguments_of(error)
-    shown_by = next(cls for cls in ancestry_of(type(error)) if "__str__" in members_of(cls))
-    message = str(error) if is_library_class(shown_by) else None
-    if type(own.get("_message")) is str and own["_message"] == message:
-        # TensorFlow keeps it here.
-        own["_message"] += "\n" + cause
-    elif message is not None and len(arguments) == 1 and arguments[0] is message:
-        members_of(BaseException)["args"].__set__(error, (f"{message}\n{cause}",))
-    elif sys.version_info >= (3, 11):
-        BaseException.add_note(error, cause)

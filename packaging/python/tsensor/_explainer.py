@@ -26,6 +26,8 @@ class Explainer:
         self._count = 0
 
     def reach(self, frame: FrameType) -> None:
+        if not self._text:
+            raise OSError(f"the source of {frame.f_code.co_filename} is not available")
         line = frame.f_lineno
         if line not in self._statements:
             self._statements[line] = simple_statement_at(self._text, line)

@@ -25,6 +25,7 @@ from tsensor._plain import (
 MOST_COLUMNS = 1000
 MOST_NAMES = 4
 MOST_KERAS_PARTS = 200_000
+LARGEST_KERAS_CONSTANT = 10_000
 
 # The instances of other libraries' classes are not looked into.
 DESCRIBED_MODULES = (
@@ -97,8 +98,8 @@ def _table_recipe(table: Any) -> Recipe:
     return recipe("frame", *rows, width, table.columns.tolist(), [*map(kind_of, table.dtypes)])
 
 
-def _is_all_keras(layer: object) -> bool:
-    """Whether saving its configuration would call nothing of the user's."""
+def _is_all_keras(layer: Any) -> bool:
+    """Whether saving its configuration would call nothing of the user's, and copy no large array."""
     seen, waiting = {id(layer)}, [layer]
     while waiting and len(seen) < MOST_KERAS_PARTS:
         part = waiting.pop()
@@ -106,8 +107,11 @@ def _is_all_keras(layer: object) -> bool:
             continue
         if not is_library_class(type(part)):
             return False
-        is_held_by_keras = module_name_of(type(part)).startswith("keras.")
-        if is_held_by_keras or is_exactly(part, dict, list, tuple):
+        if type(part) is imported("numpy", "ndarray") and part.size > LARGEST_KERAS_CONSTANT:
+            return False
+        module = module_name_of(type(part))
+        is_container = any(is_a(part, base) for base in (dict, list, set, tuple))
+        if is_container or module.startswith(("keras.", "tensorflow.python.trackable.")):
             fresh = {id(each): each for each in gc.get_referents(part) if id(each) not in seen}
             seen.update(fresh)
             waiting += fresh.values()
@@ -181,6 +185,8 @@ class PublicNames:
         if value is imported("torch.nn.modules.linear", "NonDynamicallyQuantizableLinear"):
             return [["torch.nn", "Linear"]]
         home, name = _defined_as(value)
+        if not name:
+            return []
         package = home.partition(".")[0]
         modules = [module for module, members in self._modules if members.get(name) is value]
         modules.sort(key=lambda each: (each.partition(".")[0] != package, each.count(".")))
