@@ -80,6 +80,13 @@ class Cells(NotebookTest):
         self.assertIn("w/shape (2, 3) and operand x w/shape (4,)", self.report_on("net.apply(x)"))
         self.assertEqual(self.report_on("net.apply(x[1:])"), "")
 
+    def test_no_note_cites_an_assignment_that_was_undone(self) -> None:
+        self.run_cell("W = array(2, 4)\ndef apply(x):\n    return W @ x")
+        self.run_cell("W = array(2, 5)")
+        report = self.report_on("apply(x)")
+        self.assertIn("W w/shape (2, 5)", report)
+        self.assertNotIn("array(2, 4)", report)
+
     def test_layers_and_devices_are_described(self) -> None:
         self.run_cell(
             "net = torch.nn.Sequential(torch.nn.Linear(8, 4), torch.nn.Linear(4, 2))\n"

@@ -61,6 +61,9 @@ class Clarify(NotebookTest):
         cause = 'Cause: W.refuse(TypeError("no")) tensor arg W w/shape (2, 3)'
         self.assertEqual(self.added_by('y = (W\n  .refuse(TypeError("no")))'), [cause])
 
+    def test_a_shape_that_does_not_unpack_is_named(self) -> None:
+        self.assertEqual(self.added_by("a, b, c = W.shape"), ["Cause: a,b,c = W.shape"])
+
     def test_a_store_names_its_tensor(self) -> None:
         cause = "Cause: W[5,5] = 1 on tensor operand W w/shape (2, 3)"
         self.assertEqual(self.added_by("W[5, 5] = 1"), [cause])
@@ -104,7 +107,7 @@ class Clarify(NotebookTest):
         code = (
             "import sys; before = set(sys.modules); import tsensor\n"
             "with tsensor.clarify(fontsize=9): pass\n"
-            "print(*sorted(set(sys.modules) - before - {'__future__', 'types'}))"
+            "print(*sorted(set(sys.modules) - before - {'__future__', 'types', '_types'}))"
         )
         loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
         self.assertEqual(loaded, ["tsensor", "tsensor._blocks", "tsensor._extension"])

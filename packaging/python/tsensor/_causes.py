@@ -80,12 +80,13 @@ def _failed_code(failed: TracebackType) -> dict[str, str] | None:
         if (node.end_lineno or 0, node.end_col_offset or 0) >= (end_line, end_column)
     ]
     node = around[-1] if around else None
-    if not isinstance(node, OPERATIONS):
+    is_target = isinstance(getattr(node, "ctx", None), ast.Store)
+    if node is None or not (is_target or isinstance(node, OPERATIONS)):
         return None
     if (node.end_lineno, node.end_col_offset) != (end_line, end_column):
         return None
     operation: ast.expr | ast.stmt = node
-    if isinstance(getattr(node, "ctx", None), ast.Store):
+    if is_target:
         operation = around[-2]
         if not isinstance(operation, ast.Assign | ast.AugAssign):
             return None

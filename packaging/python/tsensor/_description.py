@@ -5,7 +5,6 @@ out is unknown to the program, which then claims nothing about it.
 """
 
 import math
-import os
 import re
 import sys
 from abc import ABCMeta
@@ -29,7 +28,7 @@ from tsensor._plain import (
     members_of,
     name_of,
 )
-from tsensor._sources import is_current, nested_code, source_of
+from tsensor._sources import as_sent, is_current, nested_code, source_of
 from tsensor._tensors import Facts, tensor_facts
 
 MOST_OBJECTS = 30_000
@@ -87,13 +86,10 @@ class Describer:
         for base in self._viewed:
             if known := self._numbers.get((id(base), False)):
                 self._objects[known[0]].pop("values", None)
-        sources = [
-            {"path": _shown_path(path), "text": text} for path, (_, text) in self._sources.items()
-        ]
         return {
             "scope": scope,
             "objects": self._objects,
-            "sources": sources,
+            "sources": [as_sent(path, text) for path, (_, text) in self._sources.items()],
             "modules": modules,
             "settings": settings,
         }
@@ -309,13 +305,3 @@ def _dataclass_initializer(members: dict[str, Any]) -> Recipe | None:
     if not is_plain or source_of(code) or set(names) != fields.keys():
         return None
     return recipe("initializer", names, _defaults_of(function))
-
-
-def _shown_path(path: str) -> str:
-    """A cell's name as IPython's tracebacks have it."""
-    shell = imported("IPython", "get_ipython")
-    compiler = None if shell is MISSING else getattr(shell(), "compile", None)
-    number = getattr(compiler, "_filename_map", {}).get(path)
-    if number is not None:
-        return f"In[{number}]"
-    return os.path.abspath(path) if os.path.isfile(path) else path

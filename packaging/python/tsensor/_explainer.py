@@ -8,7 +8,7 @@ from typing import Any
 
 from tsensor._causes import variables_of
 from tsensor._description import describe
-from tsensor._plain import MISSING, imported
+from tsensor._plain import running_shell
 from tsensor._program import ask
 from tsensor._sources import simple_statement_at, source_of, standing_alone
 from tsensor._tensors import tensor_facts
@@ -53,12 +53,12 @@ class Explainer:
 
     def _show(self, text: str, picture: str) -> None:
         self._count += 1
-        shell = imported("IPython", "get_ipython")
+        shell = running_shell()
         if self._savefig is not None:
             name = f"{self._savefig.stem}-{self._count}.svg"
             self._savefig.with_name(name).write_text(picture, encoding="utf-8")
-        elif shell is not MISSING and hasattr(shell(), "kernel"):
-            shell().display_pub.publish({"text/plain": text, "image/svg+xml": picture})
+        elif hasattr(shell, "kernel"):
+            shell.display_pub.publish({"text/plain": text, "image/svg+xml": picture})
         else:
             sys.stdout.write(text)
 

@@ -90,3 +90,9 @@ def attributes_of(value: object) -> dict[str, Any]:
 def imported(module: str, name: str) -> Any:
     """A member of a module that the program has imported, or MISSING."""
     return dict_of(sys.modules.get(module)).get(name, MISSING)
+
+
+def running_shell() -> Any:
+    """IPython's, or None."""
+    shell = imported("IPython.core.interactiveshell", "InteractiveShell")
+    return shell.instance() if shell is not MISSING and shell.initialized() else None

@@ -8,11 +8,30 @@ from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType
 
+from tsensor._plain import running_shell
+
 
 def source_of(code: CodeType) -> str:
     """The text of the file or cell that `code` came from; empty if that is gone."""
     linecache.checkcache(code.co_filename)
     return "".join(linecache.getlines(code.co_filename))
+
+
+def as_sent(path: str, text: str) -> dict[str, str]:
+    """A file, or a cell under the name that IPython's tracebacks give it."""
+    if os.path.isfile(path):
+        return {"path": os.path.abspath(path), "text": text}
+    # A later cell may have undone these assignments, so no note is to cite them.
+    lines = text.split("\n")
+    for node in parsed(text).body:
+        is_whole_lines = node.col_offset == 0 and ";" not in lines[(node.end_lineno or 1) - 1]
+        has_function = any(isinstance(part, ast.Lambda) for part in ast.walk(node))
+        if isinstance(node, ast.Assign | ast.AnnAssign) and is_whole_lines and not has_function:
+            for number in range(node.lineno - 1, node.end_lineno or 0):
+                lines[number] = ""
+    shell = running_shell()
+    count = getattr(getattr(shell, "compile", None), "_filename_map", {}).get(path)
+    return {"path": path if count is None else f"In[{count}]", "text": "\n".join(lines)}
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:

@@ -2,6 +2,7 @@
 """Tests the Python module with the real libraries, as far as this Python has them.
 
     against_libraries.py causes SCRIPT...   each script's exception gets its recorded Cause: line
+    against_libraries.py cells SCRIPT...    a statement at a time, only one that fails is flagged
     against_libraries.py objects            what is said of the objects in objects.txt is true
     against_libraries.py kernel             a real IPython kernel flags a cell before it runs
 
@@ -9,6 +10,7 @@
 """
 
 import argparse
+import ast
 import contextlib
 import importlib
 import io
@@ -66,6 +68,35 @@ def ask(task: str, code: str, variables: dict[str, Any]) -> str:
         {"task": task, "code": code} | description
     )
     return str(answer.get("text", ""))
+
+
+def cells(scripts: list[Path]) -> Iterator[str]:
+    failures = flagged = clarified = 0
+    for script in scripts:
+        text, variables = script.read_text(), fresh_variables()
+        for statement in ast.parse(text).body:
+            cell = ast.unparse(statement)
+            only_defines = cell.startswith(("import ", "from ", "def ", "class "))
+            report = "" if only_defines else ask("check", cell, variables)
+            try:
+                with tsensor.clarify(hush_errors=False):
+                    run(cell, variables)
+            except ModuleNotFoundError:
+                break
+            except Exception as error:  # noqa: BLE001
+                is_flagged, has_cause = "error[" in report, "\nCause: " in str(error)
+                print(f"{script.name}: flagged {is_flagged}, clarified {has_cause}")
+                failures, flagged, clarified = (
+                    failures + 1,
+                    flagged + is_flagged,
+                    clarified + has_cause,
+                )
+                break
+            if "error[" in report:
+                yield f"false alarm in {script.name}\n{report}"
+    print(
+        f"{failures} cells failed: {flagged} were flagged before, and {clarified} clarified after"
+    )
 
 
 def objects(only: str, shows_gaps: bool) -> Iterator[str]:
@@ -144,7 +175,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("part", choices=["causes", "objects", "kernel"])
+    parser.add_argument("part", choices=["causes", "cells", "objects", "kernel"])
     parser.add_argument("scripts", nargs="*", type=Path)
     parser.add_argument("--only", default="", help="the paragraphs that hold this text")
     parser.add_argument("--gaps", action="store_true", help="list what was not decided")
@@ -152,6 +183,7 @@ def main() -> int:
     warnings.simplefilter("ignore")
     parts = {
         "causes": causes(options.scripts),
+        "cells": cells(options.scripts),
         "objects": objects(options.only, options.gaps),
         "kernel": kernel(),
     }
