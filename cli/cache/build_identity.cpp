@@ -21,13 +21,14 @@ std::string linker_hash() {
   std::string hash;
   const auto search = [](dl_phdr_info* program, std::size_t /*size*/, void* result) {
     for (const ElfW(Phdr) & segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
-      if (segment.p_type != PT_NOTE || segment.p_align != 4) continue;
+      if (segment.p_type != PT_NOTE) continue;
       const auto padded = [](std::size_t size) { return (size + 3) / 4 * 4; };
       // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
       const auto* at = reinterpret_cast<const char*>(program->dlpi_addr + segment.p_vaddr);
       for (const char* end = at + segment.p_memsz; at + sizeof(ElfW(Nhdr)) <= end;) {
         const auto& note = *reinterpret_cast<const ElfW(Nhdr)*>(at);
         const char* content = at + sizeof note + padded(note.n_namesz);
+        if (content + note.n_descsz > end) break;
         if (note.n_type == NT_GNU_BUILD_ID && std::string_view(at + sizeof note) == ELF_NOTE_GNU)
           static_cast<std::string*>(result)->assign(content, note.n_descsz);
         at = content + padded(note.n_descsz);

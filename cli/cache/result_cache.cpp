@@ -100,10 +100,9 @@ bool ResultCache::holds(std::uint32_t observation) {
   const Observation* now = files_.confirm(earlier);
   if (now != nullptr) {
     numbers_.emplace(now, observation);
-    // A newer stamp saves the next run from reading the file.
     if (now->stamp && now->stamp != earlier.stamp) {
       earlier.stamp = now->stamp;
-      has_changed_ = true;
+      bytes_reread_ += std::min<std::uintmax_t>(now->stamp->size, now->size);
     }
   }
   verdict = now != nullptr;
@@ -130,7 +129,8 @@ void ResultCache::add(Digest key, const FileRecord& record, const FileResult& re
 }
 
 void ResultCache::save() {
-  if (!has_changed_) return;
+  constexpr std::uintmax_t kMostBytesReread = std::uintmax_t{256} << 10U;
+  if (!has_changed_ && bytes_reread_ <= kMostBytesReread) return;
   std::vector<bool> is_used(pack_.results.size());
   for (const std::size_t place : used_) is_used[place] = true;
   std::vector<std::size_t> order(pack_.results.size());

@@ -80,6 +80,8 @@ class ResultCache {
   std::vector<std::size_t> used_;
   /// Where the pack has the observations of this run.
   std::unordered_map<const Observation*, std::uint32_t> numbers_;
+  /// What a save would spare the next run from reading.
+  std::uintmax_t bytes_reread_ = 0;
   bool has_changed_ = false;
 };
 

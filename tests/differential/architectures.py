@@ -43,7 +43,8 @@ def real_outcome(program: str) -> list[int] | None:
 
 
 def ask(command: str, script: Path) -> Any:
-    words = [str(TSENSOR), command, "--format", "json", "--python", sys.prefix, str(script)]
+    options = ["--format", "json", "--no-cache", "--python", sys.prefix]
+    words = [str(TSENSOR), command, *options, str(script)]
     return json.loads(subprocess.run(words, capture_output=True, check=False).stdout)
 
 

@@ -193,7 +193,7 @@ def complaints(program: Path, scripts: list[str], is_exact: bool) -> list[str]:
         path = Path(folder, "lines.py")
         path.write_text(PRELUDE + "".join(scripts) + "np.zeros(-1)\n")
         options = ["--mode", "dynamic", "--show-undecided"] if is_exact else []
-        command = [str(program), "check", "--format", "json", *options, str(path)]
+        command = [str(program), "check", "--no-cache", "--format", "json", *options, str(path)]
         report = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
         last = path.read_text().count("\n")
     # The error on the last line shows that nothing ended the program early.
