@@ -1,7 +1,8 @@
 - id: tsensor
   name: tsensor
-  description: Checks tensor shapes. Needs tsensor on the PATH.
-  entry: tsensor check --force-exclude
+  description: Checks the tensor shapes of the whole project. Needs tsensor on the PATH.
+  # A change to any file, a data file's too, can break one that has not changed.
+  entry: tsensor check --tracked
   language: system
-  files: \.(py|ipynb|tx)$
-  require_serial: true
+  pass_filenames: false
+  always_run: true

@@ -15,6 +15,7 @@
 #include "interpreter/files/listing_order.hpp"
 #include "interpreter/interpreter.hpp"
 #include "interpreter/syntax/cells.hpp"
+#include "interpreter/syntax/file_names.hpp"
 #include "interpreter/values/tensor_object.hpp"
 
 namespace tsensor {
@@ -66,7 +67,8 @@ Report check_in_mode(const SharedSource& file, const CheckOptions& options,
 }  // namespace
 
 bool is_script(std::string_view path) {
-  return !path.ends_with(".py") && !path.ends_with(".pyi") && !syntax::is_notebook_name(path);
+  return !syntax::is_python_name(path) && !syntax::has_ending(path, ".pyi") &&
+         !syntax::is_notebook_name(path);
 }
 
 std::vector<Diagnostic> syntax_diagnostics(const SourceFile& file) {

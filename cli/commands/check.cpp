@@ -5,8 +5,10 @@
 #include <thread>
 
 #include "cli/commands/shared.hpp"
+#include "cli/output/checkout.hpp"
 #include "cli/output/formats.hpp"
 #include "cli/output/progress.hpp"
+#include "cli/output/statistics.hpp"
 #include "cli/project/baseline.hpp"
 #include "cli/project/linter.hpp"
 #include "cli/threads.hpp"
@@ -27,14 +29,33 @@ int thread_count(const Invocation& invocation) {
   return count;
 }
 
+std::string stale_notice(const std::string& baseline, const std::vector<std::string>& entries) {
+  constexpr std::size_t kMostListed = 10;
+  const bool is_one = entries.size() == 1;
+  std::string out = fmt::format("{} has {} {} that no longer {}; --update-baseline drops {}:\n",
+                                baseline, entries.size(), is_one ? "entry" : "entries",
+                                is_one ? "matches" : "match", is_one ? "it" : "them");
+  // The dash keeps a file's name from passing for a command in a CI log.
+  for (std::size_t i = 0; i < std::min(entries.size(), kMostListed); ++i)
+    out += fmt::format("- {}\n", printable(entries[i]));
+  if (entries.size() > kMostListed)
+    out += fmt::format("- and {} more\n", entries.size() - kMostListed);
+  return out;
+}
+
 class CheckRun {
  public:
   explicit CheckRun(const Invocation& invocation)
       : invocation_(invocation),
         paths_(invocation.operands),
+        format_(invocation.value("--format").value_or("text")),
         threads_(thread_count(invocation)),
         workspace_(workspace_options(invocation)) {
     if (paths_.empty()) paths_ = {invocation.has("--stdin-filename") ? "-" : "."};
+    if (invocation.has("--statistics") && format_ != "text" && format_ != "concise" &&
+        format_ != "json")
+      throw UsageError(fmt::format(
+          "--statistics goes with the formats text, concise and json, not {}", format_));
   }
 
   int once() {
@@ -51,9 +72,8 @@ class CheckRun {
     spare_unprinted_advice(settings);
     Findings findings = check_with_progress(found);
     consult_baseline(settings, findings);
+    write(stdout, rendered(findings));
     const Report& report = findings.report;
-    write(stdout,
-          render(report, invocation_.value("--format").value_or("text"), Palette::of(stdout)));
 
     const int status = exit_status(report);
     if (status == kExitCouldNotCheck) return status;
@@ -84,7 +104,8 @@ class CheckRun {
   using Stamps = std::map<std::string, std::optional<FileStamp>>;
 
   Discovery find_files() {
-    return discover(workspace_, paths_, invocation_.has("--force-exclude"));
+    return discover(workspace_, paths_,
+                    {invocation_.has("--force-exclude"), invocation_.has("--tracked")});
   }
 
   /// What holds for the run as a whole comes from the configuration of its first path.
@@ -100,7 +121,8 @@ class CheckRun {
   }
 
   void spare_unprinted_advice(const Settings& settings) {
-    if (invocation_.value("--format") == "concise" || invocation_.has("--update-baseline")) {
+    if (format_ == "concise" || invocation_.has("--statistics") ||
+        invocation_.has("--update-baseline")) {
       workspace_.drop_unprinted = [](std::vector<Diagnostic>& diagnostics) { diagnostics.clear(); };
     } else {
       workspace_.drop_unprinted = settings.baseline ? baseline_filter(*settings.baseline) : nullptr;
@@ -113,12 +135,25 @@ class CheckRun {
       if (updates) throw UsageError("--update-baseline needs --baseline FILE");
       return;
     }
-    const int listed = updates ? update_baseline(*settings.baseline, findings, workspace_) : 0;
-    const int hidden = baseline_filter(*settings.baseline)(findings.report.diagnostics);
-    if (hidden == 0 && !updates) return;
-    write(stderr, fmt::format("{} {} {}.\n", printable(display_path(*settings.baseline)),
-                              updates ? "now lists" : "hides",
-                              counted(updates ? listed : hidden, "diagnostic")));
+    const std::string& path = *settings.baseline;
+    const std::string name = printable(display_path(path));
+    const int listed = updates ? update_baseline(path, findings, workspace_) : 0;
+    const std::vector<std::string> stale = stale_entries(path, findings, workspace_);
+    const int hidden = baseline_filter(path)(findings.report.diagnostics);
+    if (hidden != 0 || updates) {
+      write(stderr, fmt::format("{} {} {}.\n", name, updates ? "now lists" : "hides",
+                                counted(updates ? listed : hidden, "diagnostic")));
+    }
+    if (!stale.empty()) write(stderr, stale_notice(name, stale));
+  }
+
+  std::string rendered(Findings& findings) const {
+    if (!invocation_.has("--statistics")) {
+      fit_to_checkout(findings, format_);
+      return render(findings.report, format_, Palette::of(stdout));
+    }
+    return format_ == "json" ? render_statistics_as_json(findings.report)
+                             : render_statistics(findings.report, Palette::of(stdout));
   }
 
   Stamps stamps() {
@@ -134,6 +169,7 @@ class CheckRun {
 
   const Invocation& invocation_;
   std::vector<std::string> paths_;
+  std::string format_;
   int threads_;
   Workspace workspace_;
 };
@@ -159,6 +195,8 @@ Command check_command() {
               {"--ignore", "CODE", "Do not report these codes", {}, true},
               {"--exclude", "PATTERN", "Skip the files and folders that match", {}, true},
               {"--force-exclude", "", "Skip excluded files even when they are named"},
+              {"--tracked", "", "In folders, check only the files that git tracks"},
+              {"--statistics", "", "Count the diagnostics of each code instead of listing them"},
               {"--baseline", "FILE", "Hide the diagnostics that this file lists"},
               {"--update-baseline", "", "Write all current diagnostics to the baseline"},
               {"--error-on-warning", "", "Exit with 1 if there are warnings"},

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "cli/output/text.hpp"
-#include "cli/project/files.hpp"
 #include "cli/strings.hpp"
 
 namespace tsensor {
@@ -26,8 +25,7 @@ std::string render_github(const Report& report) {
   for (const Diagnostic& diagnostic : report.diagnostics) {
     const Location& at = diagnostic.location;
     std::string properties =
-        fmt::format("title=tsensor ({}),file={}", diagnostic.code,
-                    github_property(path_in_checkout(at.file, "GITHUB_WORKSPACE")));
+        fmt::format("title=tsensor ({}),file={}", diagnostic.code, github_property(at.file));
     // A notebook's lines are not those of its file, and columns are allowed only within one line.
     if (at.cell == 0) properties += fmt::format(",line={},endLine={}", at.begin.line, at.end.line);
     if (at.cell == 0 && at.begin.line == at.end.line) {

@@ -9,7 +9,6 @@
 #include "cli/output/formats.hpp"
 #include "cli/output/text.hpp"
 #include "cli/project/baseline.hpp"
-#include "cli/project/files.hpp"
 #include "cli/strings.hpp"
 #include "cli/uri.hpp"
 
@@ -116,9 +115,7 @@ Json sarif_region(const Location& at) {
           {"endColumn", at.end.column}};
 }
 
-Json sarif_artifact(const Location& at) {
-  return {{"uri", uri_of(path_in_checkout(at.file, "GITHUB_WORKSPACE"))}};
-}
+Json sarif_artifact(const Location& at) { return {{"uri", uri_of(at.file)}}; }
 
 Json sarif_location(const Location& at) {
   return {{"physicalLocation",
@@ -155,10 +152,21 @@ Json sarif_result(const Diagnostic& diagnostic, const std::string& identifier) {
   return result;
 }
 
+/// The summary and the paragraph after it. GitHub takes at most 1,024 characters.
+std::string full_description(const Rule& rule) {
+  constexpr std::size_t kLongest = 1000;
+  std::string_view rest = rule.page.substr(rule.page.find(rule.summary));
+  rest = rest.substr(0, rest.find("\n```"));
+  rest = rest.substr(0, rest.find("\n\n", rest.find("\n\n") + 2));
+  if (rest.size() > kLongest) rest = rest.substr(0, rest.rfind(". ", kLongest) + 1);
+  return replaced(replaced(trimmed(rest), "\n\n", " "), "\n", " ");
+}
+
 Json sarif_rule(const Rule& rule) {
   return {
       {"id", rule.code},
       {"shortDescription", sarif_text(rule.summary)},
+      {"fullDescription", sarif_text(full_description(rule))},
       {"help", {{"text", rule.page}, {"markdown", rule.page}}},
       {"defaultConfiguration", {{"enabled", rule.is_default}, {"level", name_of(rule.severity)}}}};
 }
@@ -196,7 +204,7 @@ std::string render_gitlab(const Report& report) {
                              : severity == Severity::Warning ? "minor"
                                                              : "info"},
                 {"location",
-                 {{"path", path_in_checkout(at.file, "CI_PROJECT_DIR")},
+                 {{"path", at.file},
                   {"lines",
                    {{"begin", at.cell != 0 ? 1 : at.begin.line},
                     {"end", at.cell != 0 ? 1 : at.end.line}}}}}};

@@ -43,7 +43,8 @@ int width_of(char32_t character) {
 
 Palette Palette::of(std::FILE* stream) {
   if (!environment("NO_COLOR").empty()) return {};
-  if (!environment("FORCE_COLOR").empty()) return {true};
+  if (const std::string_view force = environment("FORCE_COLOR"); !force.empty())
+    return {force != "0" && force != "false"};
   return {is_terminal(stream) && environment("TERM") != "dumb"};
 }
 

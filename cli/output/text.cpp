@@ -18,11 +18,6 @@ Ink ink_of(Severity severity) {
   return severity == Severity::Warning ? Ink::Yellow : Ink::Cyan;
 }
 
-std::string heading_of(const Diagnostic& diagnostic, Palette palette) {
-  return palette.paint(ink_of(diagnostic.severity),
-                       fmt::format("{}[{}]", name_of(diagnostic.severity), diagnostic.code));
-}
-
 /// Keeps a message's line breaks, but indents what follows so that it cannot pass for our own.
 std::string printable_lines(std::string_view text) {
   std::string out;
@@ -84,6 +79,11 @@ std::string details_of(const Diagnostic& diagnostic, Palette palette) {
 }
 
 }  // namespace
+
+std::string heading_of(const Diagnostic& diagnostic, Palette palette) {
+  return palette.paint(ink_of(diagnostic.severity),
+                       fmt::format("{}[{}]", name_of(diagnostic.severity), diagnostic.code));
+}
 
 std::string position_text(const Location& location) {
   return fmt::format("{}:{}{}:{}", location.file,

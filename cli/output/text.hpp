@@ -7,6 +7,8 @@
 
 namespace tsensor {
 
+/// `error[code]`.
+std::string heading_of(const Diagnostic& diagnostic, Palette palette);
 /// `file:7:5`, or `file:cell 2:7:5` in a notebook.
 std::string position_text(const Location& location);
 /// The message, the `Cause:` line, the notes and the hints, without source or colour.

@@ -55,12 +55,59 @@ std::string without_style(std::string entry) {
 
 /// JSON cannot hold a name that is not UTF-8, so names are compared as they would be written.
 std::string name_in(const std::string& baseline, const std::string& file) {
-  return Json::parse(dump(relative_path(file, parent_of(baseline)))).get<std::string>();
+  if (is_made_up_name(file)) return file;
+  const std::string folder = parent_of(baseline), path = absolute_path(file);
+  const std::string name =
+      path_below(path, folder)
+          .value_or(relative_path(join_path(followed(parent_of(path)), last_name_of(path)),
+                                  followed(folder)));
+  return Json::parse(dump(name)).get<std::string>();
 }
 
 /// A name that was not UTF-8 cannot be looked for.
 bool is_gone(const std::string& file) {
   return file.find("\uFFFD") == std::string::npos && is_missing(file);
+}
+
+bool belongs_in_baseline(const Diagnostic& diagnostic) {
+  return diagnostic.severity != Severity::Note && !cuts_check_short(diagnostic.code);
+}
+
+/// The entries of the baseline at `path` that match no diagnostic.
+struct Unmatched {
+  /// Those whose file is gone, or that the check would have found again.
+  Baseline stale;
+  Baseline unsought;
+};
+
+Unmatched unmatched_entries(const std::string& path, const Findings& findings,
+                            Workspace& workspace) {
+  Baseline found;
+  for (const Diagnostic& diagnostic : findings.report.diagnostics) {
+    if (belongs_in_baseline(diagnostic))
+      found[name_in(path, diagnostic.location.file)].insert(fingerprint_of(diagnostic));
+  }
+  std::map<std::string, std::string> finished;
+  for (const std::string& file : findings.finished) finished[name_in(path, file)] = file;
+  for (const auto& [entry, place] : findings.entries) finished[entry->path()] = place.file;
+
+  Unmatched unmatched;
+  const bool has_entries = is_regular_file(path) && !trimmed(read_file(path)).empty();
+  for (const auto& [name, entries] : has_entries ? read_baseline(path) : Baseline()) {
+    const auto checked = finished.find(name);
+    const bool is_checked = checked != finished.end();
+    const std::string file =
+        is_checked ? absolute_path(checked->second) : join_path(parent_of(path), name);
+    const bool is_lost = !is_checked && !is_made_up_name(name) && is_gone(file);
+    for (const std::string& entry : entries) {
+      if (!found[name].extract(without_style(entry)).empty()) continue;
+      const std::string code = entry.substr(0, entry.find(':'));
+      const bool was_sought = is_checked && workspace.settings_for(file).reports(code, file);
+      (is_lost || was_sought || cuts_check_short(code) ? unmatched.stale : unmatched.unsought)[name]
+          .insert(entry);
+    }
+  }
+  return unmatched;
 }
 
 }  // namespace
@@ -92,32 +139,21 @@ BaselineFilter baseline_filter(const std::string& path) {
   };
 }
 
-int update_baseline(const std::string& path, const Findings& findings, Workspace& workspace) {
-  Baseline baseline;
-  Baseline unmatched;
-  for (const Diagnostic& diagnostic : findings.report.diagnostics) {
-    if (diagnostic.severity == Severity::Note || cuts_check_short(diagnostic.code)) continue;
-    const std::string name = name_in(path, diagnostic.location.file);
-    baseline[name].insert(entry_for(diagnostic));
-    unmatched[name].insert(fingerprint_of(diagnostic));
-  }
-  std::map<std::string, std::string> finished;
-  for (const std::string& file : findings.finished) finished[name_in(path, file)] = file;
+std::vector<std::string> stale_entries(const std::string& path, const Findings& findings,
+                                       Workspace& workspace) {
+  std::vector<std::string> lines;
+  const Unmatched unmatched = unmatched_entries(path, findings, workspace);
+  for (const auto& [name, entries] : unmatched.stale)
+    for (const std::string& entry : entries) lines.push_back(fmt::format("{}: {}", name, entry));
+  return lines;
+}
 
+int update_baseline(const std::string& path, const Findings& findings, Workspace& workspace) {
   const UpdateLock lock(path);
-  const bool has_entries = is_regular_file(path) && !trimmed(read_file(path)).empty();
-  for (const auto& [name, entries] : has_entries ? read_baseline(path) : Baseline()) {
-    const auto checked = finished.find(name);
-    const bool is_checked = checked != finished.end();
-    const std::string file =
-        is_checked ? absolute_path(checked->second) : join_path(parent_of(path), name);
-    if (!is_checked && is_gone(file)) continue;
-    for (const std::string& entry : entries) {
-      const std::string code = entry.substr(0, entry.find(':'));
-      const bool was_sought = is_checked && workspace.settings_for(file).reports(code, file);
-      const bool was_found = !unmatched[name].extract(without_style(entry)).empty();
-      if (!was_sought && !was_found && !cuts_check_short(code)) baseline[name].insert(entry);
-    }
+  Baseline baseline = unmatched_entries(path, findings, workspace).unsought;
+  for (const Diagnostic& diagnostic : findings.report.diagnostics) {
+    if (belongs_in_baseline(diagnostic))
+      baseline[name_in(path, diagnostic.location.file)].insert(entry_for(diagnostic));
   }
   write_atomically(path, dump({{"version", kVersion}, {"files", baseline}}, 2) + "\n");
   std::size_t count = 0;

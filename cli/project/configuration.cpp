@@ -15,7 +15,8 @@ namespace {
 /// Reads one file, and keeps track of the key or value that any complaint is about.
 class Reader {
  public:
-  explicit Reader(const std::string& path) : folder_(parent_of(absolute_path(path))) {}
+  explicit Reader(const std::string& path)
+      : name_(display_path(path)), folder_(parent_of(absolute_path(path))) {}
 
   Settings read(const toml::node& root) {
     for (const auto& [key, value] : table(root)) {
@@ -53,6 +54,13 @@ class Reader {
     std::string path = join_path(folder_, file.str());
     if (is_regular_file(path)) return path;
     throw UsageError(fmt::format("there is no file '{}'; a path here needs quotes", file.str()));
+  }
+  Location location_of(const toml::node& node) const {
+    const auto position = [](toml::source_position place) {
+      return Position{static_cast<int>(place.line), static_cast<int>(place.column)};
+    };
+    return {
+        .file = name_, .begin = position(node.source().begin), .end = position(node.source().end)};
   }
   std::string amount(const toml::node& node) {
     at = node.source().begin;
@@ -115,7 +123,10 @@ class Reader {
   void read_entries(const toml::node& node) {
     for (const auto& [file, calls] : table(node)) {
       const std::string path = existing_file(file);
-      for (const toml::node& call : list(calls)) settings_.entries[path].push_back(text(call));
+      for (const toml::node& call : list(calls)) {
+        settings_.entries[path].push_back(text(call));
+        settings_.entry_places[path].push_back(location_of(call));
+      }
     }
   }
   void read_mode(const toml::node& node) { settings_.mode = parse_mode(text(node)); }
@@ -153,6 +164,7 @@ class Reader {
       {"timeout", &Reader::read_timeout},
   }};
 
+  std::string name_;
   std::string folder_;
   Settings settings_;
 };

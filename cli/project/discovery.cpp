@@ -1,10 +1,12 @@
 #include "cli/project/discovery.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
-#include <cstdlib>
+#include <utility>
 
-#include "cli/strings.hpp"
+#include "cli/git/git_ignores.hpp"
 
 namespace tsensor {
 namespace {
@@ -18,99 +20,88 @@ bool is_environment(const std::string& folder) {
   return is_regular_file(folder + "/pyvenv.cfg") || is_folder(folder + "/conda-meta");
 }
 
-bool is_repository(const std::string& folder) {
-  return is_folder(folder + "/.git") || is_regular_file(folder + "/.git");
+/// Whether a walk would pass over a folder on its way to `path`. Those around the current folder
+/// do not count, since a project may well lie inside an environment.
+bool is_in_skipped_folder(std::string path) {
+  const std::string current = absolute_path(".");
+  if (!is_folder(path)) path = parent_of(path);
+  for (; !folder_holds(path, current); path = parent_of(path)) {
+    if (std::ranges::count(kSkippedFolders, last_name_of(path)) != 0 || is_environment(path))
+      return true;
+  }
+  return false;
 }
 
-std::string global_ignore_file() {
-  if (const char* folder = std::getenv("XDG_CONFIG_HOME")) return join_path(folder, "git/ignore");
-  const char* home = std::getenv("HOME");
-  return home != nullptr ? join_path(home, ".config/git/ignore") : "";
-}
-
-/// The ignore files that hold in a folder, weakest first.
-class GitIgnores {
+class Walk {
  public:
-  /// What holds above `folder`, from the root of its repository down.
-  static GitIgnores above(const std::string& folder) {
-    std::vector<std::string> ancestors = {folder};
-    while (!is_repository(ancestors.back())) {
-      if (ancestors.back() == "/") return {};
-      ancestors.push_back(parent_of(ancestors.back()));
-    }
-    GitIgnores ignores;
-    for (; ancestors.size() > 1; ancestors.pop_back()) ignores.enter(ancestors.back());
-    return ignores;
-  }
+  Walk(Workspace& workspace, Selection selection, Discovery& found)
+      : workspace_(workspace), selection_(selection), found_(found) {}
 
-  void enter(const std::string& folder) {
-    if (is_repository(folder)) {
-      lists_.clear();
-      read(folder, global_ignore_file());
-      read(folder, folder + "/.git/info/exclude");
+  void visit(const std::string& folder, GitIgnores git) {
+    std::vector<FolderEntry> entries;
+    try {
+      entries = list_folder(folder);
+      git.enter(folder);
+    } catch (const ReadError& error) {
+      found_.unreadable_folders.push_back(error);
     }
-    read(folder, folder + "/.gitignore");
-  }
-
-  bool ignores(const std::string& path, bool is_folder) const {
-    for (auto list = lists_.rbegin(); list != lists_.rend(); ++list) {
-      if (const std::optional<bool> verdict = (*list)->verdict(path, is_folder)) return *verdict;
+    const Settings& settings = workspace_.settings_in(folder);
+    for (const FolderEntry& entry : entries) {
+      const bool is_wanted = entry.is_folder ? std::ranges::count(kSkippedFolders, entry.name) == 0
+                                             : is_source_name(entry.name);
+      if (!is_wanted) continue;
+      const std::string path = join_path(folder, entry.name);
+      const auto excludes = [&](const Patterns& patterns) {
+        return patterns.verdict(path, entry.is_folder).value_or(false);
+      };
+      if (std::ranges::any_of(settings.exclude, excludes) ||
+          (entry.is_folder && is_environment(path)))
+        continue;
+      const bool matches = git.matches(path, entry.is_folder);
+      if ((matches || selection_.only_tracked) && !is_tracked(git, path)) continue;
+      if (!entry.is_folder) {
+        found_.files.push_back(display_path(path));
+        continue;
+      }
+      GitIgnores inside = git;
+      if (matches) inside.match_all();
+      visit(path, std::move(inside));
     }
-    return false;
   }
 
  private:
-  void read(const std::string& folder, const std::string& path) {
-    if (!is_regular_file(path)) return;
-    auto patterns = std::make_shared<Patterns>(folder);
-    const std::string text = replaced(read_file(path), "\uFEFF", "");
-    for (const std::string_view line : split(text, '\n')) patterns->add(line);
-    lists_.push_back(std::move(patterns));
+  bool is_tracked(const GitIgnores& git, const std::string& path) {
+    try {
+      return git.tracks(path);
+    } catch (const ReadError& error) {
+      found_.unreadable_folders.push_back(error);
+      return false;
+    }
   }
 
-  std::vector<std::shared_ptr<const Patterns>> lists_;
+  Workspace& workspace_;
+  Selection selection_;
+  Discovery& found_;
 };
-
-void walk(Workspace& workspace, const std::string& folder, GitIgnores git, Discovery& found) {
-  std::vector<FolderEntry> entries;
-  try {
-    entries = list_folder(folder);
-    git.enter(folder);
-  } catch (const ReadError& error) {
-    found.unreadable_folders.push_back(error);
-  }
-  const Settings& settings = workspace.settings_in(folder);
-  for (const FolderEntry& entry : entries) {
-    const bool is_wanted = entry.is_folder ? std::ranges::count(kSkippedFolders, entry.name) == 0
-                                           : is_source_name(entry.name);
-    if (!is_wanted) continue;
-    const std::string path = join_path(folder, entry.name);
-    const auto excludes = [&](const Patterns& patterns) {
-      return patterns.verdict(path, entry.is_folder).value_or(false);
-    };
-    if (git.ignores(path, entry.is_folder) || std::ranges::any_of(settings.exclude, excludes)) {
-      continue;
-    }
-    if (!entry.is_folder) {
-      found.files.push_back(display_path(path));
-    } else if (!is_environment(path)) {
-      walk(workspace, path, git, found);
-    }
-  }
-}
 
 }  // namespace
 
 Discovery discover(Workspace& workspace, const std::vector<std::string>& paths,
-                   bool force_exclude) {
+                   Selection selection) {
   Discovery found;
   for (const std::string& path : paths) {
     const std::string absolute = absolute_path(workspace.name_of(path));
-    if (force_exclude && workspace.settings_for(absolute).excludes(absolute)) continue;
-    if (path != "-" && is_folder(absolute)) {
-      walk(workspace, absolute, GitIgnores::above(absolute), found);
-    } else {
+    const bool is_walked = path != "-" && is_folder(absolute);
+    if (selection.force_exclude &&
+        (is_in_skipped_folder(absolute) || is_metadata_name(last_name_of(absolute)) ||
+         workspace.settings_for(absolute).excludes(absolute, is_walked)))
+      continue;
+    if (!is_walked) {
       found.files.push_back(path == "-" ? path : display_path(path));
+    } else if (selection.only_tracked && !Repository::around(absolute)) {
+      throw UsageError(fmt::format("--tracked: {} is not in a git repository", display_path(path)));
+    } else {
+      Walk(workspace, selection, found).visit(absolute, GitIgnores::above(absolute));
     }
   }
   std::ranges::sort(found.files);

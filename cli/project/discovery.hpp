@@ -13,9 +13,16 @@ struct Discovery {
   std::vector<ReadError> unreadable_folders;
 };
 
-/// The files that `paths` name, and the `.tx`, `.py` and `.ipynb` files in the folders that they
-/// name, less what git ignores, virtual environments, and what the settings exclude. A named file
-/// is excluded only with `force_exclude`.
-Discovery discover(Workspace& workspace, const std::vector<std::string>& paths, bool force_exclude);
+struct Selection {
+  /// Whether a path that is named may be excluded too.
+  bool force_exclude = false;
+  /// Whether a walk takes only the files that git tracks.
+  bool only_tracked = false;
+};
+
+/// The files that `paths` name, and the source files in the folders that they name, less what git
+/// ignores, virtual environments, and what the settings exclude. Throws UsageError.
+Discovery discover(Workspace& workspace, const std::vector<std::string>& paths,
+                   Selection selection);
 
 }  // namespace tsensor

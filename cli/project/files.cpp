@@ -6,12 +6,13 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 #include <memory>
 #include <system_error>
 
+#include "interpreter/files/file_system.hpp"
 #include "interpreter/syntax/cells.hpp"
+#include "interpreter/syntax/file_names.hpp"
 
 namespace tsensor {
 namespace {
@@ -46,11 +47,19 @@ std::string relative_path(std::string_view path, std::string_view folder) {
   return fs::path(absolute_path(path)).lexically_relative(absolute_path(folder)).string();
 }
 
-std::string path_in_checkout(const std::string& path, const char* variable) {
-  const char* const checkout = std::getenv(variable);
-  if (checkout == nullptr) return path;
-  std::string inside = relative_path(path, checkout);
-  return inside.starts_with("../") ? path : inside;
+std::string followed(const std::string& path) {
+  std::error_code error;
+  const fs::path real = fs::canonical(path, error);
+  return error ? path : real.string();
+}
+
+std::optional<std::string> path_below(const std::string& path, const std::string& folder) {
+  for (const std::string& inner :
+       {join_path(followed(parent_of(path)), last_name_of(path)), path}) {
+    for (const std::string& outer : {followed(folder), folder})
+      if (folder_holds(outer, inner)) return relative_path(inner, outer);
+  }
+  return std::nullopt;
 }
 
 std::string join_path(std::string_view folder, std::string_view path) {
@@ -63,11 +72,14 @@ std::string parent_of(std::string_view path) {
   return std::string(path.substr(0, std::max<std::size_t>(path.rfind('/'), 1)));
 }
 
+bool is_metadata_name(std::string_view name) { return name.starts_with("._"); }
+
 bool is_source_name(std::string_view name) {
-  // macOS leaves a `._name` of metadata beside each file that it copies to another file system.
-  return !name.starts_with("._") &&
-         (name.ends_with(".tx") || name.ends_with(".py") || syntax::is_notebook_name(name));
+  return !is_metadata_name(name) &&
+         (name.ends_with(".tx") || syntax::is_python_name(name) || syntax::is_notebook_name(name));
 }
+
+bool is_made_up_name(std::string_view name) { return name.starts_with('<') && name.ends_with('>'); }
 
 bool is_folder(const std::string& path) {
   std::error_code error;
@@ -123,6 +135,15 @@ std::string read_file(const std::string& path, std::size_t most_bytes) {
     text.reserve(size);
   }
   return text;
+}
+
+std::string text_or_nothing(const std::string& path) {
+  constexpr std::size_t kLargestSmallFile = std::size_t{1} << 20U;
+  try {
+    return is_regular_file(path) ? read_file(path, kLargestSmallFile) : "";
+  } catch (const ReadError&) {
+    return "";
+  }
 }
 
 }  // namespace tsensor

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <map>
 
 #include "cli/project/files.hpp"
@@ -15,28 +14,12 @@ namespace {
 
 using Folders = std::vector<std::string>;
 
-/// An installation's own files are no reason to stop, so one that cannot be read is empty.
-std::string text_or_nothing(const std::string& path) {
-  constexpr std::size_t kLargestSiteFile = std::size_t{1} << 20U;
-  try {
-    return is_regular_file(path) ? read_file(path, kLargestSiteFile) : "";
-  } catch (const ReadError&) {
-    return "";
-  }
-}
-
 std::vector<FolderEntry> entries_or_nothing(const std::string& folder) {
   try {
     return is_folder(folder) ? list_folder(folder) : std::vector<FolderEntry>();
   } catch (const ReadError&) {
     return {};
   }
-}
-
-std::string followed(const std::string& path) {
-  std::error_code error;
-  const std::filesystem::path real = std::filesystem::canonical(path, error);
-  return error ? path : real.string();
 }
 
 void add_folder(Folders& folders, std::string folder) {

@@ -118,16 +118,19 @@ Findings check_files(Workspace& workspace, const Discovery& found, int threads,
   if (cache) cache->save();
 
   std::vector<std::string> finished;
+  std::vector<EntryPlace> entries;
   for (std::size_t index = 0; index < files.size(); ++index) {
     if (std::ranges::none_of(diagnostics[index], cuts_check_short, &Diagnostic::code)) {
       finished.push_back(workspace.name_of(files[index]));
     }
+    std::ranges::move(workspace.entries_for(workspace.name_of(files[index])),
+                      std::back_inserter(entries));
     std::ranges::move(diagnostics[index], std::back_inserter(total.diagnostics));
   }
   std::ranges::transform(found.unreadable_folders, std::back_inserter(total.diagnostics),
                          diagnostic_of);
   workspace.finish(total);
-  return {std::move(total), std::move(finished)};
+  return {std::move(total), std::move(finished), std::move(entries)};
 }
 
 }  // namespace tsensor

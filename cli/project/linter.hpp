@@ -22,6 +22,7 @@ struct Findings {
   Report report;
   /// The files that were checked to their end, by the names that the report gives them.
   std::vector<std::string> finished;
+  std::vector<EntryPlace> entries;
 };
 
 /// Checks files on up to `threads` threads, and finishes the report. It does not depend on their

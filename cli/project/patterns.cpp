@@ -31,18 +31,29 @@ bool matches(const std::vector<std::string>& parts, const std::vector<std::strin
 
 }  // namespace
 
-void Patterns::add(std::string_view line) {
-  while (line.ends_with('\r') || (line.ends_with(' ') && !line.ends_with("\\ "))) {
-    line.remove_suffix(1);
+std::string_view pattern_in(std::string_view line) {
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  std::size_t end = 0;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line[at] != ' ') end = (line[at] == '\\' ? ++at : at) + 1;
   }
+  return line.substr(0, end);
+}
+
+void Patterns::add(std::string_view line) {
+  line = pattern_in(line);
   if (line.empty() || line.starts_with('#')) return;
   Pattern pattern{.is_negated = line.starts_with('!'), .is_for_folders = line.ends_with('/')};
   if (pattern.is_negated) line.remove_prefix(1);
   if (pattern.is_for_folders) line.remove_suffix(1);
   if (line.find('/') == std::string_view::npos) pattern.parts.emplace_back(kAnyFolders);
   for (const std::string_view part : split(line, '/')) {
-    if (!part.empty() && part != ".") pattern.parts.emplace_back(part);
+    const bool is_stars = part.size() > 1 && part.find_first_not_of('*') == part.npos;
+    if (!part.empty() && part != ".") pattern.parts.emplace_back(is_stars ? kAnyFolders : part);
   }
+  // At the end it stands for at least one name.
+  if (!pattern.parts.empty() && pattern.parts.back() == kAnyFolders)
+    pattern.parts.emplace_back("*");
   patterns_.push_back(std::move(pattern));
 }
 
@@ -59,11 +70,11 @@ std::optional<bool> Patterns::verdict(std::string_view path, bool is_folder) con
   return std::nullopt;
 }
 
-bool Patterns::covers(std::string_view file) const {
+bool Patterns::covers(std::string_view file, bool is_folder) const {
   for (std::size_t end = file.find('/', 1); end != file.npos; end = file.find('/', end + 1)) {
     if (verdict(file.substr(0, end), true).value_or(false)) return true;
   }
-  return verdict(file, false).value_or(false);
+  return verdict(file, is_folder).value_or(false);
 }
 
 }  // namespace tsensor

@@ -7,7 +7,11 @@
 
 namespace tsensor {
 
-/// Patterns in the syntax of `.gitignore`, which hold for the paths below one folder.
+/// A line without its end, or the spaces there that are not escaped.
+std::string_view pattern_in(std::string_view line);
+
+/// Patterns in the syntax of `.gitignore`, which hold for the paths below one folder. Unlike git's,
+/// they may start with `./`.
 class Patterns {
  public:
   Patterns() = default;
@@ -18,7 +22,7 @@ class Patterns {
   /// What the last pattern that names `path` itself says of it: true, or false after a `!`.
   std::optional<bool> verdict(std::string_view path, bool is_folder) const;
   /// Whether the patterns take in a file or one of the folders that it is in.
-  bool covers(std::string_view file) const;
+  bool covers(std::string_view file, bool is_folder = false) const;
 
  private:
   struct Pattern {

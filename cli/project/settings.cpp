@@ -32,7 +32,10 @@ Settings Settings::overridden_by(const Settings& other) const {
   if (other.memory_limit) merged.memory_limit = other.memory_limit;
   if (other.time_limit) merged.time_limit = other.time_limit;
   if (other.baseline) merged.baseline = other.baseline;
-  if (!other.entries.empty()) merged.entries = other.entries;
+  if (!other.entries.empty()) {
+    merged.entries = other.entries;
+    merged.entry_places = other.entry_places;
+  }
   if (!other.launches.empty()) merged.launches = other.launches;
   for (const auto& [name, value] : other.variables) merged.variables[name] = value;
   merged.data_paths.insert(merged.data_paths.end(), other.data_paths.begin(),
@@ -58,8 +61,9 @@ Settings Settings::overridden_by(const Settings& other) const {
   return merged;
 }
 
-bool Settings::excludes(const std::string& path) const {
-  return std::ranges::any_of(exclude, [&](const Patterns& list) { return list.covers(path); });
+bool Settings::excludes(const std::string& path, bool is_folder) const {
+  return std::ranges::any_of(exclude,
+                             [&](const Patterns& list) { return list.covers(path, is_folder); });
 }
 
 bool Settings::reports(std::string_view code, const std::string& path) const {

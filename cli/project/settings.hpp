@@ -23,7 +23,9 @@ struct Settings {
   std::vector<std::string> search_paths;
   /// For each file, the calls to check it from; those under the empty path are for every file.
   std::map<std::string, std::vector<std::string>> entries;
-  /// The same for the ways in which a script is started.
+  /// Where the configuration gives each of those.
+  std::map<std::string, std::vector<Location>> entry_places;
+  /// As `entries`, for the ways in which a script is started.
   std::map<std::string, std::vector<Launch>> launches;
   /// The known variables of a script's environment.
   std::map<std::string, std::string> variables;
@@ -45,7 +47,7 @@ struct Settings {
 
   /// These settings, with those of the command line on top.
   Settings overridden_by(const Settings& other) const;
-  bool excludes(const std::string& path) const;
+  bool excludes(const std::string& path, bool is_folder = false) const;
   bool reports(std::string_view code, const std::string& path) const;
 };
 

@@ -11,21 +11,6 @@
 #include "cli/project/layout.hpp"
 
 namespace tsensor {
-namespace {
-
-/// `file` is empty for the entries of the command line.
-std::vector<SharedSource> parse_entries(const std::vector<std::string>& texts,
-                                        const std::string& file) {
-  const std::string owner = file.empty() ? "" : " for " + file.substr(file.rfind('/') + 1);
-  std::vector<SharedSource> entries;
-  for (const std::string& text : texts) {
-    const std::string number = texts.size() == 1 ? "" : fmt::format(" {}", entries.size() + 1);
-    entries.push_back(parse_source(fmt::format("<entry{}{}>", number, owner), text));
-  }
-  return entries;
-}
-
-}  // namespace
 
 SharedSource Workspace::open(const std::string& path) {
   if (path == "-") sources.pin(read_source(path, name_of(path)));
@@ -76,10 +61,7 @@ CheckOptions Workspace::options_for(const std::string& path) {
   options.evaluator.data_paths = settings.data_paths;
   options.evaluator.launch.variables.assign(settings.variables.begin(), settings.variables.end());
   options.launches = launches_of(absolute, settings, options.evaluator);
-  for (const std::string& key : {std::string(), absolute}) {
-    const auto found = settings.entries.find(key);
-    if (found != settings.entries.end()) options.entries = parse_entries(found->second, key);
-  }
+  for (EntryPlace& entry : entries_for(path)) options.entries.push_back(std::move(entry.source));
   for (const Rule& rule : rules()) {
     if (!rule.is_default && settings.reports(rule.code, absolute)) {
       options.extra_codes.emplace(rule.code);
@@ -94,6 +76,22 @@ CheckOptions Workspace::options_for(const std::string& path) {
     if (drop_unprinted) drop_unprinted(diagnostics);
   };
   return options;
+}
+
+std::vector<EntryPlace> Workspace::entries_for(const std::string& path) {
+  const Settings& settings = settings_for(path);
+  const std::string file = settings.entries.contains("") ? "" : absolute_path(path);
+  if (!settings.entries.contains(file)) return {};
+  const std::vector<std::string>& texts = settings.entries.at(file);
+  const std::string owner = file.empty() ? "" : " for " + last_name_of(file);
+  std::vector<EntryPlace> entries;
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    const std::string number = texts.size() == 1 ? "" : fmt::format(" {}", i + 1);
+    entries.push_back(
+        {parse_source(fmt::format("<entry{}{}>", number, owner), texts[i]),
+         file.empty() ? Location::start_of(path) : settings.entry_places.at(file)[i]});
+  }
+  return entries;
 }
 
 bool Workspace::is_reported(std::string_view code, const std::string& path) {

@@ -15,6 +15,12 @@
 
 namespace tsensor {
 
+/// An entry's text, and where a real file gives it or is its subject.
+struct EntryPlace {
+  SharedSource source;
+  Location place;
+};
+
 /// The user's files and the settings that hold for each. Threads may share one.
 class Workspace {
  public:
@@ -42,6 +48,7 @@ class Workspace {
   const Settings& settings_for(const std::string& path);
   const Settings& settings_in(const std::string& folder);
   CheckOptions options_for(const std::string& path);
+  std::vector<EntryPlace> entries_for(const std::string& path);
 
   /// Applies suppression comments, selection and severities to the report on the files opened since
   /// the last call, and sorts it.

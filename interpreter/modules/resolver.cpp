@@ -6,6 +6,7 @@
 #include "interpreter/modules/installed.hpp"
 #include "interpreter/modules/modules.hpp"
 #include "interpreter/modules/standard_modules.hpp"
+#include "interpreter/syntax/file_names.hpp"
 
 namespace tsensor {
 namespace {
@@ -61,7 +62,7 @@ Resolver::Resolver(Interpreter& in)
   const bool imports_relatively = std::ranges::count(imported, "") > 0;
   is_script_ =
       !imports_relatively &&
-      (in.options.is_running || !files_.main_path().ends_with(".py") ||
+      (in.options.is_running || !syntax::has_ending(files_.main_path(), ".py") ||
        std::ranges::any_of(body.children, [](auto* each) { return is_main_guard(*each); }));
   is_member_ = imports_relatively || (!is_script_ && !files_.top_package().empty());
 

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
+#include "interpreter/syntax/file_names.hpp"
 #include "interpreter/syntax/ipython.hpp"
 
 namespace tsensor::syntax {
@@ -22,11 +22,7 @@ void append_cell(std::string& text, int number, bool may_raise, std::string_view
   text += '\n';
 }
 
-bool is_notebook_name(std::string_view path) {
-  constexpr std::string_view kEnding = ".ipynb";
-  return std::ranges::equal(path.substr(path.size() - std::min(path.size(), kEnding.size())),
-                            kEnding, {}, [](unsigned char c) { return std::tolower(c); });
-}
+bool is_notebook_name(std::string_view path) { return has_ending(path, ".ipynb"); }
 
 bool is_notebook(std::string_view path, std::string_view text) {
   return is_notebook_name(path) && text.starts_with(kCellMark);

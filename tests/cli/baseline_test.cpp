@@ -88,6 +88,35 @@ TEST_CASE_FIXTURE(BaselineProject, "an update keeps a link and the mode, and ref
   CHECK(run("test -L base.json && test -p pipe").status == 0);
 }
 
+TEST_CASE_FIXTURE(BaselineProject, "the entries that no longer match are mentioned") {
+  write("b.py", kBroken);
+  update();
+  const std::string check = "tsensor check --baseline base.json ";
+  CHECK_LACKS(run(check).err, "no longer");
+  write("a.py", kWorking);
+  const Outcome outcome = run(check);
+  CHECK(outcome.err ==
+        "base.json hides 1 diagnostic.\n"
+        "base.json has 1 entry that no longer matches; --update-baseline drops it:\n"
+        "- a.py: inner-size-mismatch: W @ X.T\n");
+  CHECK(outcome.status == 0);
+  CHECK_LACKS(run(check + "b.py").err, "no longer");
+  CHECK_LACKS(run(check + "--ignore inner-size-mismatch").err, "no longer");
+  CHECK_CONTAINS(run("rm b.py; " + check).err, "has 2 entries that no longer match");
+  CHECK_LACKS(update().err, "no longer");
+}
+
+TEST_CASE_FIXTURE(BaselineProject, "a baseline holds from any folder, and through links") {
+  write("src/b.py", kWorking);
+  write("tsensor.toml", "baseline = 'base.json'\n[entries]\n'src/b.py' = ['y @ y']\n");
+  update();
+  run("ln -s work ../door");
+  for (const char* command :
+       {"cd src; tsensor check ..", "tsensor check ../door --baseline base.json"})
+    CHECK(run(command).err.ends_with("base.json hides 2 diagnostics.\n"));
+  CHECK_CONTAINS(update("a.py").err, "now lists 2 diagnostics");
+}
+
 TEST_SUITE_END();
 
 }  // namespace

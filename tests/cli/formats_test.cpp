@@ -88,6 +88,75 @@ TEST_CASE_FIXTURE(Sandbox, "CI services get paths from the top of the checkout")
   CHECK_CONTAINS(run("export CI_PROJECT_DIR" + check + "gitlab").out, R"("path": "src/bad.py")");
 }
 
+TEST_CASE_FIXTURE(Sandbox, "a CI report depends neither on the job's folder nor on links") {
+  write("top/src/bad.py", kBroken);
+  write("top/z.py", kBroken);
+  run("ln -s top door; ln -s src top/alias");
+  for (const std::string mark :
+       {"touch top/pyproject.toml", "mv top/pyproject.toml top/src; mkdir top/.git"}) {
+    run(mark);
+    for (const std::string format : {"sarif", "gitlab", "github"}) {
+      const std::string check = "tsensor check --format " + format;
+      const std::string from_top = run("cd top; " + check).out;
+      CHECK_CONTAINS(from_top, "src/bad.py");
+      CHECK_LACKS(from_top, "top/");
+      CHECK(run("cd top/src; " + check + " ..").out == from_top);
+      CHECK(run("cd top; " + check + " ../door").out == from_top);
+      CHECK(run("cd top; " + check + " alias . ").out == from_top);
+      CHECK(run("export GITHUB_WORKSPACE=$PWD/door CI_PROJECT_DIR=$PWD/door; " + check + " top")
+                .out == from_top);
+    }
+  }
+}
+
+TEST_CASE_FIXTURE(Sandbox, "in a CI report, an error in an entry points at a real file") {
+  write("src/model.py", kWorking);
+  write("tsensor.toml", "[entries]\n'src/model.py' = ['y', 'y + np.ones(3)']\n");
+  Json result =
+      Json::parse(run("cd src; tsensor check --format sarif").out)["runs"][0]["results"][0];
+  Json& place = result["locations"][0]["physicalLocation"];
+  CHECK(place["artifactLocation"]["uri"] == "tsensor.toml");
+  CHECK(place["region"].dump() == R"({"startLine":2,"startColumn":24,"endLine":2,"endColumn":40})");
+  CHECK_CONTAINS(result["message"].dump(), "in the entry y + np.ones(3)");
+  CHECK_LACKS(result.dump(), "%3Centry");
+  CHECK_LACKS(result["fixes"].dump(), "tsensor.toml");
+  CHECK_CONTAINS(run("tsensor check src/model.py --entry 'y @ y' --format github").out,
+                 "file=src/model.py,line=1,");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "each SARIF rule has the descriptions that GitHub asks for") {
+  Json report = Json::parse(run("tsensor check --format sarif -", kWorking).out);
+  for (Json& rule : report["runs"][0]["tool"]["driver"]["rules"]) {
+    const std::string brief = rule["shortDescription"]["text"],
+                      full = rule["fullDescription"]["text"];
+    CHECK_MESSAGE((full.starts_with(brief) && full.size() <= 1024), full);
+    CHECK_LACKS(full, "```");
+  }
+}
+
+TEST_CASE_FIXTURE(Sandbox, "statistics count the diagnostics of each code") {
+  write("bad.py", kBroken + "W + X\nX + W\nW  # tsensor: ignore\n");
+  const Outcome outcome = run("tsensor check --statistics");
+  CHECK(
+      outcome.out.starts_with("2  error[broadcast-mismatch]\n1  error[inner-size-mismatch]\n1  "
+                              "warning[unused-suppression]\nFound 3 errors"));
+  CHECK(outcome.status == 1);
+  CHECK(Json::parse(run("tsensor check --statistics --format json").out)[0].dump() ==
+        R"({"code":"broadcast-mismatch","severity":"error","count":2})");
+  CHECK_CONTAINS(run("tsensor check --statistics --format sarif").err, "--statistics goes with");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "FORCE_COLOR=0 turns colour off, on a terminal too") {
+  write("bad.py", kBroken);
+  CHECK_CONTAINS(run("FORCE_COLOR=1 tsensor check").out, "\x1b[1;31m");
+  CHECK_LACKS(run("FORCE_COLOR=0 tsensor check").out, "\x1b[");
+  const std::string shown =
+      Conversation(*this, "FORCE_COLOR=0 tsensor check", Conversation::Channel::Terminal)
+          .finish()
+          .out;
+  CHECK_LACKS(shown, "\x1b[1;31m");
+}
+
 TEST_SUITE_END();
 
 }  // namespace

@@ -57,6 +57,26 @@ TEST_CASE_FIXTURE(Project, "a walk skips what git ignores, environments and link
   CHECK(flagged("--exclude src") == "a.py");
 }
 
+TEST_CASE_FIXTURE(Project, "forced exclusion takes in what a walk always skips") {
+  for (const char* name : {"a.py", "._a.py", "lib/node_modules/b.py", "env/lib/c.py", "old/d.py"})
+    write(name, kBroken);
+  write("env/pyvenv.cfg", "");
+  CHECK(flagged("--force-exclude --exclude old/ a.py ._a.py lib/*/b.py env/lib/c.py env old") ==
+        "a.py");
+  CHECK(flagged("env/lib/c.py") == "env/lib/c.py");
+  CHECK(run("cd env/lib; tsensor check --force-exclude c.py").status == 1);
+  CHECK(flagged("--exclude ./old") == "a.py");
+}
+
+TEST_CASE_FIXTURE(Project, "a file that ends in .pyw or .PY is Python") {
+  write("a.pyw", kBroken);
+  write("B.PY", kBroken);
+  CHECK(flagged() == "B.PY a.pyw");
+  // A script would have the prelude's `ones`.
+  for (const char* name : {"a.pyw", "B.PY"}) write(name, "ones(2) + ones(3)\n");
+  CHECK_LACKS(run("tsensor check a.pyw B.PY").out, "broadcast-mismatch");
+}
+
 TEST_CASE_FIXTURE(Project, "each file has the nearest configuration") {
   for (const char* name : {"a.py", "old/b.py", "lab/c.py", "test_d.py"}) write(name, kBroken);
   write("pyproject.toml",

@@ -15,7 +15,8 @@ int main(int argc, char** argv) {
   for (const char* name :
        {"NO_COLOR", "FORCE_COLOR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "GITHUB_WORKSPACE",
         "CI_PROJECT_DIR", "VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTHONNOUSERSITE",
-        "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"}) {
+        "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "GIT_CONFIG_GLOBAL",
+        "GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"}) {
     unsetenv(name);
   }
   std::signal(SIGPIPE, SIG_IGN);
