@@ -1,14 +1,40 @@
 // Keeps one language server running, and replaces it when it would now be started differently.
 import { homedir } from "node:os";
 import { isDeepStrictEqual } from "node:util";
-import { commands, type ExtensionContext, extensions, type Uri, window, workspace } from "vscode";
-import { LanguageClient } from "vscode-languageclient/node";
+import {
+  CodeAction,
+  commands,
+  type ExtensionContext,
+  extensions,
+  languages,
+  type Uri,
+  window,
+  workspace,
+} from "vscode";
+import { LanguageClient, type Middleware } from "vscode-languageclient/node";
 import { type Launch, type Problem, planLaunch } from "./launch";
 import { PythonSelection } from "./python";
 
 const documentSelector = ["file", "untitled", "vscode-notebook-cell"].flatMap((scheme) =>
   ["python", "tsensor"].map((language) => ({ scheme, language })),
 );
+
+/** The server reads a data file from the disk, so its edit could miss in an unsaved one. */
+const middleware: Middleware = {
+  async provideCodeActions(document, range, context, token, next) {
+    const actions = await next(document, range, context, token);
+    const unsaved = workspace.textDocuments.filter(
+      (each) => each.isDirty && languages.match(documentSelector, each) === 0,
+    );
+    for (const action of actions ?? []) {
+      if (!(action instanceof CodeAction)) continue;
+      const target = unsaved.find(({ uri }) => action.edit?.has(uri));
+      if (target)
+        action.disabled = { reason: `Save ${workspace.asRelativePath(target.uri)} first.` };
+    }
+    return actions;
+  },
+};
 
 class Supervisor {
   readonly log = window.createOutputChannel("tsensor", { log: true });
@@ -73,7 +99,7 @@ class Supervisor {
     this.client = new LanguageClient(
       "tsensor",
       { command, args, options: { cwd } },
-      { documentSelector, outputChannel: this.log },
+      { documentSelector, middleware, outputChannel: this.log },
     );
     await this.client.start();
   }
