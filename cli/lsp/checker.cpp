@@ -11,7 +11,7 @@
 namespace tsensor::lsp {
 namespace {
 
-/// Without one, a program that is checked with values could keep a processor busy for ever.
+/// For dynamic mode, which has no budget of its own and could keep a processor busy for ever.
 constexpr std::chrono::seconds kEditorTimeLimit{10};
 constexpr std::int64_t kStepsAdvisedWhileTyping = 3000;
 
@@ -80,8 +80,9 @@ void Checker::check_buffer(const Job& job, Result& result) {
   CheckOptions options = workspace_.options_for(path);
   add_environment(options.evaluator, result.dependencies);
   options.evaluator.interrupt = &job.attempt->is_cancelled;
-  if (!options.evaluator.time_limit) options.evaluator.time_limit = kEditorTimeLimit;
   if (job.effort < Effort::Values) options.mode = Mode::Static;
+  if (options.mode == Mode::Dynamic && !options.evaluator.time_limit)
+    options.evaluator.time_limit = kEditorTimeLimit;
   if (job.effort < Effort::Fixes) options.most_steps_advised = kStepsAdvisedWhileTyping;
 
   const SharedSource source = buffer.source();

@@ -46,8 +46,8 @@ std::optional<OpenFiles::Event> OpenFiles::apply(std::string_view method, const 
   const Json& document = parameters.at(is_notebook ? "notebookDocument" : "textDocument");
   if (action == "didOpen") return is_notebook ? open_notebook(parameters) : open_text(document);
 
-  const SharedBuffer buffer = with_uri(document.at("uri"));
-  if (!buffer || buffer->is_notebook() != is_notebook) return std::nullopt;
+  const SharedBuffer buffer = with_uri(document.at("uri"), is_notebook);
+  if (!buffer) return std::nullopt;
   if (action == "didClose") {
     buffers_.erase(buffer->name());
     return Event{Event::Kind::Closed, buffer};
@@ -79,16 +79,16 @@ std::optional<OpenFiles::Spot> OpenFiles::find(const std::string& uri) const {
   return std::nullopt;
 }
 
-SharedBuffer OpenFiles::with_uri(const std::string& uri) const {
+SharedBuffer OpenFiles::with_uri(const std::string& uri, bool is_notebook) const {
   for (const auto& [name, buffer] : buffers_) {
-    if (buffer->identity().uri == uri) return buffer;
+    if (buffer->identity().uri == uri && buffer->is_notebook() == is_notebook) return buffer;
   }
   return nullptr;
 }
 
 /// Other schemes, such as `git:`, show a file as it once was, among imports that have moved on.
-std::optional<Buffer::Identity> OpenFiles::identify(const std::string& uri) {
-  if (const SharedBuffer known = with_uri(uri)) return known->identity();
+std::optional<Buffer::Identity> OpenFiles::identify(const std::string& uri, bool is_notebook) {
+  if (const SharedBuffer known = with_uri(uri, is_notebook)) return known->identity();
   std::optional<std::string> path = path_of(uri);
   if (uri.starts_with("untitled:")) path = fmt::format("untitled-{}", ++untitled_count_);
   if (!path) return std::nullopt;
@@ -96,7 +96,7 @@ std::optional<Buffer::Identity> OpenFiles::identify(const std::string& uri) {
 }
 
 std::optional<OpenFiles::Event> OpenFiles::open_text(const Json& item) {
-  std::optional<Buffer::Identity> identity = identify(item.at("uri"));
+  std::optional<Buffer::Identity> identity = identify(item.at("uri"), false);
   // A notebook opened as JSON has no lines that its cells' diagnostics could go on.
   if (!identity || syntax::is_notebook_name(identity->name)) return std::nullopt;
   Part part = part_of(item);
@@ -108,7 +108,7 @@ std::optional<OpenFiles::Event> OpenFiles::open_text(const Json& item) {
 
 std::optional<OpenFiles::Event> OpenFiles::open_notebook(const Json& parameters) {
   const Json& notebook = parameters.at("notebookDocument");
-  std::optional<Buffer::Identity> identity = identify(notebook.at("uri"));
+  std::optional<Buffer::Identity> identity = identify(notebook.at("uri"), true);
   if (!identity) return std::nullopt;
   if (!syntax::is_notebook_name(identity->name)) identity->name += " (as cells).ipynb";
   std::vector<Part> parts;

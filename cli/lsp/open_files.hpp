@@ -34,8 +34,9 @@ class OpenFiles {
   std::optional<Spot> find(const std::string& uri) const;
 
  private:
-  SharedBuffer with_uri(const std::string& uri) const;
-  std::optional<Buffer::Identity> identify(const std::string& uri);
+  /// A script may be open as a notebook and as text at once.
+  SharedBuffer with_uri(const std::string& uri, bool is_notebook) const;
+  std::optional<Buffer::Identity> identify(const std::string& uri, bool is_notebook);
   std::optional<Event> open_text(const Json& item);
   std::optional<Event> open_notebook(const Json& parameters);
   Event store(Event::Kind kind, const Buffer::Identity& identity, std::vector<Part> parts);

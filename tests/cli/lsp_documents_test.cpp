@@ -187,6 +187,19 @@ TEST_CASE_FIXTURE(NotebookEditor, "a cell's tags count, and running it costs no 
   CHECK(shown("cell:product") == Json::array());
 }
 
+TEST_CASE_FIXTURE(NotebookEditor, "a script may be open as text and as a notebook at once") {
+  open("b.py", kWorking);
+  const Json notebook = {{"uri", uri("b.py")}, {"cells", Json::array({cell("cell:b")})}};
+  notify("notebookDocument/didOpen",
+         {{"notebookDocument", notebook},
+          {"cellTextDocuments", Json::array({item("cell:b", kBroken)})}});
+  settle();
+  CHECK(shown("b.py") == Json::array());
+  CHECK(shown("cell:b").size() == 1);
+  notify("notebookDocument/didClose", {{"notebookDocument", notebook}});
+  CHECK(shown("cell:b") == Json::array());
+}
+
 TEST_SUITE_END();
 
 }  // namespace
