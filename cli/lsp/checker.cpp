@@ -13,7 +13,8 @@ namespace {
 
 /// For dynamic mode, which has no budget of its own and could keep a processor busy for ever.
 constexpr std::chrono::seconds kEditorTimeLimit{10};
-constexpr std::int64_t kStepsAdvisedWhileTyping = 3000;
+/// Notes and hints take over ten times as long as the check, which a key has no time for.
+constexpr std::int64_t kStepsAdvisedWhileTyping = 600;
 
 Aspect aspect_of(Observation::Question question) {
   using Question = Observation::Question;
