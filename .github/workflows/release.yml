@@ -22,6 +22,9 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

@@ -71,9 +71,9 @@ void add_results(const Json& results, const SourceFile& file, const Node& statem
     if (result == results.end()) return;
     const TensorSummary tensor = TensorSummary::of(described_tensor(*result));
     if (!explained) {
-      explained = {.span = statement.span,
-                   .first_line = file.position_of(statement.span.begin).line,
-                   .last_line = file.position_of(statement.span.end).line};
+      explained = ExplainedStatement{.span = statement.span,
+                                     .first_line = file.position_of(statement.span.begin).line,
+                                     .last_line = file.position_of(statement.span.end).line};
     }
     const Observed observed{{tensor.text()}, tensor};
     for (ShapeTree& target : explained->targets) {
