@@ -2,6 +2,7 @@
 
 #include "analyzer/entries/explorer.hpp"
 #include "interpreter/paths/estimators.hpp"
+#include "interpreter/tensors/work_notes.hpp"
 
 namespace tsensor {
 namespace {
@@ -68,6 +69,7 @@ void run_uncalled(Interpreter& in) {
   in.environment.settings.torch_grad = Truth::Unknown;
   const Code& top = in.loaded.main_source->top();
   Explorer explorer(in, count_uncalled(in, top));
+  note_work(in, work_note::kUncalled);
   forget_changing_globals(in, top);
   // What has been lost so far is then not followed again for each function.
   run_unknown_code(in, {});

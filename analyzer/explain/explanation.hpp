@@ -33,10 +33,20 @@ struct ShapeTree {
   /// A variable, an attribute or a subscript, as opposed to a computation.
   bool is_reference = false;
   Observed observed;
+  /// Whether it is a layer's weight.
+  bool is_parameter = false;
   bool has_failed = false;
   /// For an operand of the failure, the axes whose sizes clash.
   std::vector<int> clashing_axes;
   std::vector<ShapeTree> children;
+};
+
+/// A failure that lies below the statement which it is shown at: in a layer, or in another file.
+struct InnerFailure {
+  /// `model.3 (Linear)`, or `x @ w on line 3 of model.py`.
+  std::string title;
+  /// What reached it, and a weight that this clashes with. They have no place in the statement.
+  std::vector<ShapeTree> operands;
 };
 
 struct ExplainedStatement {
@@ -48,24 +58,9 @@ struct ExplainedStatement {
   std::vector<ShapeTree> targets;
   std::optional<ShapeTree> value;
   bool has_failed = false;
-};
-
-/// One call of a layer, or several that were given the same shapes.
-struct LayerRow {
-  int depth = 0;
-  std::string path;
-  std::string type;
-  std::string inputs;
-  /// Empty if the call failed.
-  std::string outputs;
-  /// Those of its sublayers included; `?` if unknown.
-  std::string parameters;
-};
-
-struct ModelSummary {
-  std::vector<LayerRow> rows;
-  /// A parameter that several layers share counts once.
-  std::string parameters = "0";
+  std::optional<InnerFailure> inner_failure;
+  /// Whether it only makes or fills tensors for others to work on.
+  bool only_initialises = false;
 };
 
 }  // namespace tsensor

@@ -1,31 +1,19 @@
 #include "analyzer/explain/shape_recorder.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "analyzer/cause.hpp"
+#include "analyzer/explain/inner_failure.hpp"
 #include "analyzer/inspection/layers.hpp"
 #include "analyzer/inspection/operation_view.hpp"
 #include "analyzer/inspection/source_tree.hpp"
-#include "analyzer/origins/provenance.hpp"
 #include "interpreter/values/tensor_object.hpp"
 
 namespace tsensor {
 namespace {
 
 constexpr std::size_t kMostResults = 3;
-
-Observed observe(const Value& value) {
-  const Tensor* tensor = tensor_of(value);
-  if (tensor == nullptr) {
-    std::string shapes = shapes_text(value);
-    return shapes.empty() ? Observed() : Observed{{std::move(shapes)}};
-  }
-  TensorSummary summary = TensorSummary::of(*tensor);
-  if (summary.is_shape_unknown()) return {};
-  std::string text = summary.shape_text();
-  if (summary.dtype != DType::Unknown) text += " " + std::string(name_of(summary.dtype));
-  return {{std::move(text)}, std::move(summary)};
-}
 
 /// Whether an expression reads a tensor's sizes or type, and not its elements.
 bool only_measures(const Node& node) {
@@ -37,6 +25,22 @@ std::string op_of(const Node& node) {
   if (node.kind == NodeKind::Call) return std::string(called_name(node));
   if (node.op == Operator::None) return {};
   return std::string(spelling_of(node.op)) + (node.kind == NodeKind::AugAssign ? "=" : "");
+}
+
+/// Whether `tree` reads no tensor but weights, and all that it gives has the shape `shape`.
+bool only_fills(const ShapeTree& tree, std::string& shape) {
+  if (tree.is_reference && tree.children.empty() && !tree.is_parameter) return false;
+  if (tree.observed.tensor && shape.empty()) shape = tree.observed.tensor->shape_text();
+  if (tree.observed.tensor && shape != tree.observed.tensor->shape_text()) return false;
+  return std::ranges::all_of(tree.children,
+                             [&](const ShapeTree& child) { return only_fills(child, shape); });
+}
+
+bool only_initialises(const Node& statement, const ExplainedStatement& explained) {
+  if (std::ranges::any_of(explained.targets, &ShapeTree::is_parameter)) return true;
+  std::string shape;
+  return statement.kind != NodeKind::For && statement.kind != NodeKind::AugAssign &&
+         (!explained.value || explained.value->is_parameter || only_fills(*explained.value, shape));
 }
 
 }  // namespace
@@ -58,6 +62,7 @@ void ShapeRecorder::on_value(Place place, const Value& value) {
   if (tensor == nullptr && sequence_items(value) == nullptr) return;
   Record& record = records_[place.node];
   if (record.pass != pass_) record = {.pass = pass_};
+  record.is_parameter = is_parameter(value);
   if (tensor != nullptr && record.last_tensor && record.last_tensor->second == tensor->dtype &&
       is_same_shape(record.last_tensor->first, tensor->shape)) {
     return;
@@ -83,7 +88,7 @@ void ShapeRecorder::on_operation(const Operation& operation) {
 }
 
 void ShapeRecorder::on_diagnostic(const Failure& failure, Diagnostic& /*diagnostic*/) {
-  if (has_stopped_ || failure.code == "limit-exceeded") return;
+  if (has_stopped_ || file_ == nullptr || failure.code == "limit-exceeded") return;
   for (const Operand& operand : failure.operands) {
     if (operand.node != nullptr) on_value({failure.place.file, operand.node}, operand.value);
   }
@@ -92,26 +97,22 @@ void ShapeRecorder::on_diagnostic(const Failure& failure, Diagnostic& /*diagnost
   for (const Place& call : failure.called_from) {
     if (call.file == file_.get()) failed_ = call.node;
   }
+  inner_failure_ = inner_failure_of(failure, *file_);
   if (failure.place.file != file_.get()) return;
   failed_ = failure.place.node;
-  find_clashing_axes(failure);
+  // What a container is given need not be what reaches the layer that fails.
+  if (failure.layers.size() < 2) find_clashing_axes(failure);
 }
 
 void ShapeRecorder::find_clashing_axes(const Failure& failure) {
-  if (!failure.clash) return;
   const std::vector<TensorUse> operands =
       OperandList(failure.place, failure.operands).tensors(true);
-  const Node* taken = nullptr;
-  for (const Size size : {failure.clash->first, failure.clash->second}) {
-    for (const TensorUse& operand : operands) {
-      const Shape& shape = operand.tensor->shape;
-      const int axis = axis_holding(shape, size);
-      if (axis < 0 || operand.node == taken) continue;
-      records_[operand.node].clashing_axes.push_back(axis + (shape.is_open() ? 1 : 0));
-      taken = operand.node;
-      break;
-    }
-  }
+  std::vector<const Tensor*> tensors;
+  tensors.reserve(operands.size());
+  for (const TensorUse& operand : operands) tensors.push_back(operand.tensor);
+  std::vector<std::vector<int>> axes = clashing_axes_in(failure, tensors);
+  for (std::size_t i = 0; i < operands.size(); ++i)
+    records_[operands[i].node].clashing_axes = std::move(axes[i]);
 }
 
 std::optional<ShapeTree> ShapeRecorder::tree_of(const Node& node, bool only_latest) const {
@@ -150,6 +151,7 @@ std::optional<ShapeTree> ShapeRecorder::tree_of(const Node& node, bool only_late
     if (!holds_failure(node))
       tree.observed = only_latest ? record->second.latest : record->second.all;
     tree.clashing_axes = record->second.clashing_axes;
+    tree.is_parameter = record->second.is_parameter;
   }
   if (tree.observed.empty() && tree.children.empty() && !tree.has_failed) return std::nullopt;
   tree.text = quoted_source({file_.get(), &node});
@@ -194,14 +196,21 @@ std::optional<ExplainedStatement> ShapeRecorder::explain(const Node& statement) 
   } else if (statement.kind == NodeKind::AugAssign || statement.kind == NodeKind::For) {
     add_targets(statement[0], nullptr, explained);
   }
+  if (explained.has_failed) explained.inner_failure = inner_failure_;
+  explained.only_initialises = !explained.has_failed && only_initialises(statement, explained);
   if (!explained.value && explained.targets.empty() && !explained.has_failed) return std::nullopt;
   return explained;
 }
 
 std::vector<ExplainedStatement> ShapeRecorder::statements() const {
   std::vector<ExplainedStatement> statements;
+  std::unordered_set<const Node*> in_constructors;
   visit_statements(*file_->top().body, [&](const Node& statement) {
+    if (statement.kind == NodeKind::FunctionDef && statement.code->name == "__init__")
+      visit_statements(*statement.code->body,
+                       [&](const Node& inner) { in_constructors.insert(&inner); });
     if (std::optional<ExplainedStatement> explained = explain(statement)) {
+      explained->only_initialises |= !explained->has_failed && in_constructors.contains(&statement);
       statements.push_back(std::move(*explained));
     }
   });

@@ -35,6 +35,7 @@ class ShapeRecorder : public Inspector {
     /// Saves spelling out the same shape on each turn of a loop.
     std::optional<std::pair<Shape, DType>> last_tensor;
     std::vector<int> clashing_axes;
+    bool is_parameter = false;
   };
 
   std::optional<ShapeTree> tree_of(const Node& node, bool only_latest) const;
@@ -44,6 +45,7 @@ class ShapeRecorder : public Inspector {
   SharedSource file_;
   std::unordered_map<const Node*, Record> records_;
   const Node* failed_ = nullptr;
+  std::optional<InnerFailure> inner_failure_;
   bool has_stopped_ = false;
   int pass_ = 0;
   OriginId last_origin_ = 0;

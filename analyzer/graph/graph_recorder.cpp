@@ -280,8 +280,9 @@ void GraphRecorder::fuse(Place place, GraphNodeId first, GraphNode fused, const 
     is_opaque =
         is_opaque || is_among(node.op, "shaped asarray full") || node.op.starts_with("random");
     for (const GraphNodeId input : node.inputs) {
-      const bool is_outer = input < first || graph_.nodes[input].op == "input";
-      if (is_outer && std::ranges::count(fused.inputs, input) == 0) fused.inputs.push_back(input);
+      // A tensor that first appears within the call is one that two of its paths were joined in.
+      if (input < first && std::ranges::count(fused.inputs, input) == 0)
+        fused.inputs.push_back(input);
     }
   }
   if (graph_.is_truncated || results.empty()) return;

@@ -1,11 +1,11 @@
 #include "analyzer/inspection/layers.hpp"
 
-#include <deque>
 #include <functional>
 #include <unordered_set>
 
 #include "analyzer/inspection/operation_view.hpp"
 #include "analyzer/inspection/source_tree.hpp"
+#include "interpreter/scoped.hpp"
 #include "interpreter/values/containers.hpp"
 #include "interpreter/values/tensor_object.hpp"
 
@@ -16,34 +16,51 @@ constexpr std::size_t kMostObjectsSearched = 100'000;
 constexpr std::size_t kMostItemsShown = 4;
 constexpr int kDeepestShown = 2;
 
-std::string dotted(const std::string& head, std::string_view tail) {
+/// An object that a search has reached, through the member `name` of the one at `holder`.
+struct Reached {
+  const Value* value;
+  std::size_t holder;
+  std::string_view name;
+  /// For an item of a list or a tuple, which has no name.
+  std::size_t position = 0;
+};
+
+std::string dotted_name(const std::vector<Reached>& reached, std::size_t index) {
+  if (index == 0) return {};
+  const Reached& step = reached[index];
+  const std::string head = dotted_name(reached, step.holder);
   // A container's private store of its members is no part of their names.
-  if (tail.starts_with('_')) return head;
-  return head.empty() ? std::string(tail) : head + "." + std::string(tail);
+  if (step.name.starts_with('_')) return head;
+  return (head.empty() ? "" : head + ".") +
+         (step.name.empty() ? std::to_string(step.position) : std::string(step.name));
 }
 
-/// Visits the objects that `root` holds, nearest first, until `visit` returns true.
-void search(const Value& root, const std::function<bool(const Value&, const std::string&)>& visit) {
-  std::deque<std::pair<const Value*, std::string>> queue{{&root, ""}};
-  std::unordered_set<const Object*> seen;
-  while (!queue.empty() && seen.size() < kMostObjectsSearched) {
-    const Value& value = *queue.front().first;
-    const std::string name = std::move(queue.front().second);
-    queue.pop_front();
-    if (!seen.insert(value.object()).second) continue;
-    if (visit(value, name)) return;
-    const auto add = [&](const Value& member, std::string_view key) {
-      if (member.is(Value::Tag::Object)) queue.emplace_back(&member, dotted(name, key));
+/// Visits the objects that `root` holds, nearest first, until `visit` returns true. It is given a
+/// way to spell the object's name, which few need.
+void search(const Value& root,
+            const std::function<bool(const Value&, Action<std::string>)>& visit) {
+  std::vector<Reached> reached{{&root, 0, {}}};
+  std::unordered_set<const Object*> seen{root.object()};
+  bool is_found = false;
+  for (std::size_t i = 0; i < reached.size() && i < kMostObjectsSearched && !is_found; ++i) {
+    const auto add = [&](const Value& member, std::string_view name, std::size_t position) {
+      if (is_found || !member.is(Value::Tag::Object) || member.as<Str>() != nullptr ||
+          !seen.insert(member.object()).second)
+        return;
+      reached.push_back({&member, i, name, position});
+      is_found = visit(member, [&] { return dotted_name(reached, reached.size() - 1); });
     };
+    const Value& value = *reached[i].value;
     if (const auto* instance = value.as<Instance>()) {
-      for (const auto& entry : instance->attributes.entries()) add(entry.value, entry.name.text());
+      for (const auto& entry : instance->attributes.entries())
+        add(entry.value, entry.name.text(), 0);
     }
     if (const auto* dict = unwrapped(value).as<Dict>()) {
       for (const Dict::Entry& entry : dict->entries()) {
-        if (const auto* key = entry.key.as<Str>()) add(entry.value, key->text);
+        if (const auto* key = entry.key.as<Str>()) add(entry.value, key->text, 0);
       }
     } else if (const Values* items = sequence_items(value)) {
-      for (std::size_t i = 0; i < items->size(); ++i) add((*items)[i], std::to_string(i));
+      for (std::size_t k = 0; k < items->size(); ++k) add((*items)[k], {}, k);
     }
   }
 }
@@ -83,11 +100,11 @@ std::string class_name(const Value& layer) {
 
 std::optional<std::string> name_within(const Value& parent, const Value& child) {
   std::optional<std::string> found;
-  search(parent, [&](const Value& value, const std::string& name) {
-    if (value.identical(child) && !name.empty()) found = name;
+  search(parent, [&](const Value& value, Action<std::string> name) {
+    if (value.identical(child)) found = name();
     return found.has_value();
   });
-  return found;
+  return found == "" ? std::nullopt : found;
 }
 
 Value last_layer_of(const Value& layer) {
@@ -101,14 +118,45 @@ Value last_layer_of(const Value& layer) {
   return last;
 }
 
+const Value* member_of(const Value& object, Name name) {
+  const AttributeHolder* holder = object.as<Instance>();
+  if (holder == nullptr) holder = object.as<TensorObject>();
+  if (holder == nullptr) return nullptr;
+  const Value* own = holder->attributes.find(name);
+  return own != nullptr ? own : holder->inherited(name);
+}
+
+std::optional<std::string> given_name(const Value& layer) {
+  static const Name kName("name");
+  const Value* name = member_of(layer, kName);
+  if (name == nullptr || name->as<Str>() == nullptr) return std::nullopt;
+  return name->as<Str>()->text;
+}
+
+bool only_wraps(const Value& layer) {
+  static const Name kWraps("__wraps__");
+  return member_of(layer, kWraps) != nullptr;
+}
+
+bool is_parameter(const Value& value) {
+  const auto* object = value.as<TensorObject>();
+  if (object == nullptr || !object->type) return false;
+  for (std::size_t i = 0; i <= object->type->ancestors.size(); ++i) {
+    const Class& type = object->type->in_order(i);
+    if (type.is_model && is_among(type.name.text(), "Parameter Variable")) return true;
+  }
+  return false;
+}
+
+std::string outermost_name(Place place, const Value& layer) {
+  const bool is_named = place.node != nullptr && !called_name(*place.node).empty();
+  return (is_named ? name_in_call(*place.node, layer) : std::nullopt).value_or(class_name(layer));
+}
+
 std::vector<NamedTensor> parameters_of(const Value& layer) {
   std::vector<NamedTensor> parameters;
-  search(layer, [&](const Value& value, const std::string& name) {
-    const auto* object = value.as<TensorObject>();
-    if (object != nullptr && object->type &&
-        is_among(object->type->name.text(), "Parameter Variable")) {
-      parameters.push_back({name, object->tensor});
-    }
+  search(layer, [&](const Value& value, Action<std::string> name) {
+    if (is_parameter(value)) parameters.push_back({name(), value.as<TensorObject>()->tensor});
     return false;
   });
   return parameters;
@@ -126,12 +174,12 @@ std::string shapes_text(const Values& values) {
 }
 
 const LayerStack::Entry& LayerStack::enter(Place place, const LayerCall& call) {
-  std::string path = class_name(call.layer);
+  std::string path = entries_.empty() ? outermost_name(place, call.layer) : entries_.back().path;
   if (!entries_.empty()) {
-    const Entry& parent = entries_.back();
-    path = parent.path + "." + name_within(parent.call.layer, call.layer).value_or(path);
-  } else if (place.node != nullptr && !called_name(*place.node).empty()) {
-    path = name_in_call(*place.node, call.layer).value_or(path);
+    const Value& parent = entries_.back().call.layer;
+    const std::optional<std::string> name = name_within(parent, call.layer);
+    if (name || !only_wraps(parent))
+      path += "." + name.value_or(given_name(call.layer).value_or(class_name(call.layer)));
   }
   return entries_.emplace_back(Entry{place, call, std::move(path)});
 }

@@ -13,6 +13,16 @@ namespace tsensor {
 std::string class_name(const Value& layer);
 /// The dotted name under which `parent` holds `child`, as `named_modules` would give it.
 std::optional<std::string> name_within(const Value& parent, const Value& child);
+/// What the source calls a layer that no other runs, in the call at `place`.
+std::string outermost_name(Place place, const Value& layer);
+/// The name that a layer of Keras or Flax was given.
+std::optional<std::string> given_name(const Value& layer);
+/// An attribute of an instance or a tensor, or of its class; no hook runs. Null if there is none.
+const Value* member_of(const Value& object, Name name);
+/// Whether a layer is there to run another, as `DataParallel` is.
+bool only_wraps(const Value& layer);
+/// Whether `value` is a tensor of a class that layers learn.
+bool is_parameter(const Value& value);
 /// The layer that gives a `Sequential` its result; any other layer is its own last.
 Value last_layer_of(const Value& layer);
 

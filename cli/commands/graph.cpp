@@ -39,8 +39,9 @@ int print_graph(const Invocation& invocation) {
   }
   const std::string format = invocation.value("--format").value_or("text");
   const std::optional<std::string> name = invocation.value("--of");
-  write(stdout, name ? render_graph(graph_of(graph, *name), format, *name)
-                     : render_graph(graph, format, "program"));
+  const bool folds = !invocation.has("--unfold");
+  write(stdout, name ? render_graph(graph_of(graph, *name), format, *name, folds)
+                     : render_graph(graph, format, "program", folds));
   return exit_status(report);
 }
 
@@ -53,6 +54,7 @@ Command graph_command() {
           evaluation_options({
               {"--format", "FORMAT", "How to print it", {"text", "dot", "hlo"}},
               {"--of", "NAME", "Keeps only what this variable or node depends on"},
+              {"--unfold", "", "Prints every turn of a loop and every repeated block"},
               mode_option(),
           }),
           print_graph,

@@ -101,7 +101,7 @@ Json explain_statement(const Json& request, const CheckOptions& options) {
   if (request.contains("results")) add_results(request.at("results"), *file, statement, explained);
   if (!explained) return Json::object();
   return {{"text", render_trees(*file, {&*explained, 1}, {})},
-          {"svg", render_svg(*file, {&*explained, 1}, {})}};
+          {"svg", render_svg(*file, {&*explained, 1}, {}, 0)}};
 }
 
 Json answer_request(const Json& request, Workspace& workspace) {

@@ -7,6 +7,7 @@
 
 #include "analyzer/inspection/source_tree.hpp"
 #include "cli/output/formats.hpp"
+#include "cli/strings.hpp"
 
 namespace tsensor {
 namespace {
@@ -144,15 +145,14 @@ class Box {
 class Layout {
  public:
   Layout(const SourceFile& file, const ExplainedStatement& statement)
-      : file_(file), statement_(statement) {
-    for (const ShapeTree& target : statement.targets) choose(target, true);
-    const bool shows_result = !drawn_.empty();
-    if (statement.value) choose_in_value(*statement.value, shows_result);
-    std::ranges::sort(drawn_, {}, [](const ShapeTree* tree) { return tree->span.begin; });
-  }
+      : file_(file), statement_(statement) {}
 
   Drawing draw() && {
-    if (drawn_.empty() && result_ == nullptr) return {};
+    for (const ShapeTree& target : statement_.targets) choose(target, true);
+    const bool shows_result = !drawn_.empty();
+    if (statement_.value) choose_in_value(*statement_.value, shows_result);
+    std::ranges::sort(drawn_, {}, [](const ShapeTree* tree) { return tree->span.begin; });
+    if (drawn_.empty() && result_ == nullptr && !statement_.has_failed) return {};
     std::uint32_t at = statement_.span.begin;
     for (const ShapeTree* tree : drawn_) {
       if (tree->span.begin < at) continue;
@@ -164,6 +164,17 @@ class Layout {
     if (result_ != nullptr) {
       add_text(" → ", "code faint");
       add_box(*result_, "result");
+    }
+    return std::move(drawing_);
+  }
+
+  Drawing draw(const InnerFailure& inner) && {
+    for (const ShapeTree& operand : inner.operands) drawn_.push_back(&operand);
+    add_text("  in ", "code faint");
+    add_text(inner.title, "code red");
+    for (const ShapeTree* operand : drawn_) {
+      add_text(operand == drawn_.front() ? ": " : ", ", "code faint");
+      add_box(*operand, operand->text);
     }
     return std::move(drawing_);
   }
@@ -209,8 +220,13 @@ class Layout {
   }
 
   void add_text(const std::string& text, std::string_view style) {
-    if (text.empty()) return;
-    drawing_.elements += text_element(cursor_, kCodeBaseline, style, "start", text);
+    // Some viewers drop the spaces at the ends of a text, whatever the style says.
+    const std::string_view words = trimmed(text);
+    if (!words.empty()) {
+      const int x = cursor_ + kCodeAdvance * display_width(text.substr(0, text.find(words)));
+      drawing_.elements += text_element(x, kCodeBaseline, style, "start", words);
+      drawing_.height = std::max(drawing_.height, kBoxTop);
+    }
     cursor_ += kCodeAdvance * display_width(text);
     drawing_.width = std::max(drawing_.width, cursor_);
   }
@@ -258,7 +274,13 @@ class Layout {
 std::string_view drawing_style() { return kStyle; }
 
 Drawing draw_statement(const SourceFile& file, const ExplainedStatement& statement) {
-  return Layout(file, statement).draw();
+  Drawing drawing = Layout(file, statement).draw();
+  if (!statement.inner_failure) return drawing;
+  const Drawing inner = Layout(file, statement).draw(*statement.inner_failure);
+  drawing.elements +=
+      fmt::format(R"svg(<g transform="translate(0 {})">{}</g>)svg", drawing.height, inner.elements);
+  return {std::move(drawing.elements), std::max(drawing.width, inner.width),
+          drawing.height + inner.height};
 }
 
 }  // namespace tsensor

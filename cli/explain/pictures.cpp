@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/explain/drawing.hpp"
 #include "cli/explain/views.hpp"
@@ -47,10 +48,17 @@ std::string table_row(std::string_view style, int line, const std::string& conte
 
 }  // namespace
 
-std::string render_svg(const SourceFile& file, Statements statements, const Report& report) {
+std::string render_svg(const SourceFile& file, Statements statements, const Report& report,
+                       std::size_t left_out) {
   std::string body;
   int width = 0;
   int y = kMargin;
+  const auto add_caption = [&](const std::string& caption, std::string_view style) {
+    body += fmt::format("<text x=\"{}\" y=\"{}\" class=\"{}\" font-size=\"13\">{}</text>\n",
+                        kGutter, y + kRowGap, style, xml_escaped(caption));
+    width = std::max(width, kMessageAdvance * display_width(caption));
+    y += kMessageHeight;
+  };
   for (const ExplainedStatement& statement : statements) {
     const Drawing drawing = draw_statement(file, statement);
     if (drawing.width == 0) continue;
@@ -62,17 +70,19 @@ std::string render_svg(const SourceFile& file, Statements statements, const Repo
     y += drawing.height + kRowGap;
     if (!statement.has_failed) continue;
     std::string_view style = "red";
-    for (const std::string& caption : captions_of(report)) {
-      body += fmt::format("<text x=\"{}\" y=\"{}\" class=\"{}\" font-size=\"13\">{}</text>\n",
-                          kGutter, y + kRowGap, style, xml_escaped(caption));
-      width = std::max(width, kMessageAdvance * display_width(caption));
-      y += kMessageHeight;
-      style = "faint";
-    }
+    for (const std::string& caption : captions_of(report))
+      add_caption(caption, std::exchange(style, "faint"));
+    y += kRowGap;
+  }
+  if (left_out > 0) {
+    add_caption(fmt::format("Not drawn: {} that only {} tensors. --unfold draws all.",
+                            counted(static_cast<long>(left_out), "statement"),
+                            left_out == 1 ? "initialises" : "initialise"),
+                "faint");
     y += kRowGap;
   }
   return fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" role="img">
+      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" role="img" xml:space="preserve">
 <title>The shapes in {2}</title>
 <style>{3}</style>
 <rect width="100%" height="100%" fill="#fff"/>

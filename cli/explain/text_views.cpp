@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "cli/explain/views.hpp"
@@ -26,8 +25,17 @@ void gather_tensors(const ShapeTree& tree, std::vector<std::string>& found) {
   for (const ShapeTree& child : tree.children) gather_tensors(child, found);
 }
 
+/// The inner failure as one more expression, which the statement leads to.
+ShapeTree tree_for(const InnerFailure& inner) {
+  return {.text = inner.title, .has_failed = true, .children = inner.operands};
+}
+
 std::string annotation_of(const ExplainedStatement& statement) {
   std::vector<std::string> parts;
+  if (const auto& inner = statement.inner_failure) {
+    gather_tensors(tree_for(*inner), parts);
+    return "fails in " + inner->title + (parts.empty() ? "" : ", given " + joined(parts, ", "));
+  }
   const auto is_like_first = [&](const ShapeTree& target) {
     return target.observed.text() == statement.targets.front().observed.text();
   };
@@ -133,6 +141,9 @@ std::string render_trees(const SourceFile& file, Statements statements, Palette 
       if (!is_repeat) rows.push_back({"", &target});
     }
     if (statement.value) flatten(*statement.value, "", "", rows);
+    const std::optional<ShapeTree> inner =
+        statement.inner_failure ? std::optional(tree_for(*statement.inner_failure)) : std::nullopt;
+    if (inner) flatten(*inner, "in ", "   ", rows);
     const auto width_of = [](const TreeRow& row) {
       return display_width(row.branch + row.tree->text);
     };
@@ -152,35 +163,6 @@ std::string render_trees(const SourceFile& file, Statements statements, Palette 
   return out;
 }
 
-std::string render_model_summary(const ModelSummary& summary, Palette palette) {
-  if (summary.rows.empty()) return "no layer is called with a tensor of known shape\n";
-  using Cells = std::array<std::string, 5>;
-  std::vector<Cells> table{{"Layer", "Type", "Input", "Output", "Parameters"}};
-  for (const LayerRow& row : summary.rows) {
-    table.push_back({padding(2 * row.depth) + printable(row.path), printable(row.type),
-                     printable(row.inputs), row.outputs.empty() ? "fails" : printable(row.outputs),
-                     printable(row.parameters)});
-  }
-  table.push_back({"Total", "", "", "", printable(summary.parameters)});
-  std::array<int, 5> widths{};
-  for (const Cells& cells : table) {
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      widths[i] = std::max(widths[i], display_width(cells[i]));
-    }
-  }
-  std::string out;
-  for (const Cells& cells : table) {
-    std::string line;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const std::string gap = padding(widths[i] - display_width(cells[i]));
-      line += i + 1 < cells.size() ? cells[i] + gap + "  " : gap + cells[i];
-    }
-    const bool is_frame = &cells == &table.front() || &cells == &table.back();
-    out += (is_frame ? palette.paint(Ink::Bold, line) : line) + '\n';
-  }
-  return out;
-}
-
 std::string render_trees_as_dot(Statements statements) {
   std::string out = "digraph expressions {\n  node [shape=box, fontname=\"monospace\"];\n";
   int count = 0;
@@ -191,7 +173,9 @@ std::string render_trees_as_dot(Statements statements) {
     const std::string title = fmt::format("line {}{}{}", statement.first_line,
                                           names.empty() ? "" : ": ", joined(names, ", "));
     out += fmt::format("  subgraph cluster_{} {{\n    label={};\n", count, dot_label({title}));
-    out += dot_node(*statement.value, count) + "  }\n";
+    ShapeTree tree = *statement.value;
+    if (statement.inner_failure) tree.children.push_back(tree_for(*statement.inner_failure));
+    out += dot_node(tree, count) + "  }\n";
   }
   return out + "}\n";
 }

@@ -17,10 +17,11 @@ using Statements = std::span<const ExplainedStatement>;
 std::string render_listing(const SourceFile& file, Statements statements, Palette palette);
 /// Each statement, then its expressions as a tree.
 std::string render_trees(const SourceFile& file, Statements statements, Palette palette);
-std::string render_model_summary(const ModelSummary& summary, Palette palette);
 std::string render_trees_as_dot(Statements statements);
 
-std::string render_svg(const SourceFile& file, Statements statements, const Report& report);
+/// `left_out` is the number of statements that were not worth drawing.
+std::string render_svg(const SourceFile& file, Statements statements, const Report& report,
+                       std::size_t left_out);
 std::string render_html(const SourceFile& file, Statements statements, const Report& report);
 
 /// The last line worth showing: the end of the file, or of what ran before a failure.

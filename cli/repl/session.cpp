@@ -4,18 +4,19 @@
 
 #include <algorithm>
 #include <array>
-#include <unordered_map>
 
 #include "analyzer/advice.hpp"
 #include "analyzer/inspection/layers.hpp"
 #include "analyzer/inspection/operation_view.hpp"
 #include "analyzer/lints/linter.hpp"
 #include "cli/catalogue.hpp"
+#include "cli/explain/summary_views.hpp"
 #include "cli/explain/views.hpp"
 #include "cli/output/text.hpp"
 #include "cli/project/encoding.hpp"
 #include "cli/project/writing.hpp"
 #include "cli/repl/completion.hpp"
+#include "cli/repl/relevance.hpp"
 #include "cli/strings.hpp"
 #include "interpreter/interpreter.hpp"
 #include "interpreter/syntax/cells.hpp"
@@ -39,17 +40,35 @@ std::string describe_tensor(const Tensor& tensor, bool with_values) {
   return text + "\n" + to_str(tensor);
 }
 
-/// A tensor variable, as it was shown before an entry.
+/// A tensor variable, as it was before an entry.
 struct Shown {
   Value value;
+  std::shared_ptr<const Tensor> tensor;
+  /// Only for a shape with named sizes, which the entry may settle.
   std::string text;
+
+  bool still_holds(const Value& now) const {
+    if (!now.identical(value)) return false;
+    if (text.empty() && tensor.get() == tensor_of(now)) return true;
+    return describe_tensor(*tensor_of(now), false) ==
+           (text.empty() ? describe_tensor(*tensor, false) : text);
+  }
 };
 
-std::unordered_map<Name, Shown> tensors_in(const Evaluator& evaluator) {
-  std::unordered_map<Name, Shown> tensors;
-  for (const auto& [name, value] : evaluator.globals()) {
-    if (const Tensor* tensor = tensor_of(value))
-      tensors[name] = {value, describe_tensor(*tensor, false)};
+/// A variable keeps its place among these.
+const std::vector<Namespace::Entry>& variables_of(Evaluator& evaluator) {
+  return evaluator.interpreter().loaded.main->attributes.entries();
+}
+
+std::vector<Shown> tensors_among(const std::vector<Namespace::Entry>& variables) {
+  std::vector<Shown> tensors(variables.size());
+  for (std::size_t i = 0; i < variables.size(); ++i) {
+    const auto* object = variables[i].value.as<TensorObject>();
+    if (object == nullptr) continue;
+    tensors[i].value = variables[i].value;
+    tensors[i].tensor = object->tensor;
+    if (!object->tensor->shape.is_concrete())
+      tensors[i].text = describe_tensor(*object->tensor, false);
   }
   return tensors;
 }
@@ -80,7 +99,7 @@ Session::Session(Workspace& workspace, const std::atomic<bool>& interrupt)
       replay_(workspace.options_for(kFileName)),
       options_(replay_.evaluator),
       linter_(make_linter()),
-      collector_({&printer_, linter_.get(), &recorder_}, true) {
+      collector_({&printer_, linter_.get(), &recorder_, &layers_}, true) {
   options_.is_dynamic = options_.is_running = options_.is_script = true;
   options_.interrupt = replay_.evaluator.interrupt = &interrupt;
   reset("");
@@ -92,6 +111,8 @@ std::span<const Session::Directive> Session::directives() {
       {":shape", "EXPR", "Gives a shape without computing or changing anything",
        &Session::show_shape},
       {":explain", "EXPR", "Shows the shape of each part of an expression", &Session::explain},
+      {":summary", "[EXPR]", "Lists the layers of a model, or those that a call runs",
+       &Session::summarise},
       {":load", "FILE", "Runs a file in this session", &Session::load},
       {":save", "FILE", "Writes the statements that worked to a new script", &Session::save},
       {":reset", "", "Forgets all variables", &Session::reset},
@@ -159,7 +180,7 @@ void Session::run_directive(std::string_view line) {
 
 void Session::run_source(const SharedSource& source) {
   if (!show({.diagnostics = syntax_diagnostics(*source)})) return;
-  std::unordered_map<Name, Shown> before = tensors_in(*evaluator_);
+  const std::vector<Shown> before = tensors_among(variables_of(*evaluator_));
   linter_->on_start(source);
   const Value result = evaluator_->run(source);
   const Report report = take_report();
@@ -167,17 +188,26 @@ void Session::run_source(const SharedSource& source) {
   replay_.entries.push_back(has_worked ? source : part_before_failure(*source, report));
   if (!has_worked) return;
   // An entry can also settle a named size of a tensor that it does not assign.
-  for (const auto& [name, value] : evaluator_->globals()) {
-    if (tensor_of(value) == nullptr) continue;
-    const std::string text = describe(value, false);
-    if (value.identical(before[name].value) && text == before[name].text) continue;
-    print(fmt::format("{}: {}", name.text(), text));
+  const std::vector<Namespace::Entry>& variables = variables_of(*evaluator_);
+  for (std::size_t i = 0; i < variables.size(); ++i) {
+    const Tensor* tensor = tensor_of(variables[i].value);
+    if (tensor == nullptr || (i < before.size() && before[i].still_holds(variables[i].value)))
+      continue;
+    const std::string_view name = variables[i].name.text();
+    if (name != kLastResult && !name.starts_with("__"))
+      print(fmt::format("{}: {}", name, describe_tensor(*tensor, false)));
   }
-  if (result.is_bound() && !result.is_none()) print(describe(result, true));
+  if (!result.is_bound() || result.is_none()) return;
+  print(describe(result, true));
+  if (!source->cells.empty()) return;
+  evaluator_->interpreter().loaded.main->set(Name(kLastResult), result);
+  last_result_.note_result(replay_.entries);
 }
 
 SharedSource Session::parse(const std::string& text) {
-  return parse_source(fmt::format("<input {}>", ++entries_), text);
+  SharedSource source = parse_source(fmt::format("<input {}>", ++entries_), text);
+  last_result_.note_reads(*source, replay_.entries);
+  return source;
 }
 
 Report Session::take_report() {
@@ -196,8 +226,9 @@ bool Session::conclude(const SharedSource& source, const Value& result, Report r
     write(stderr, fmt::format("note: {}\n", printable(diagnostic.message)));
   }
   workspace_.finish(report);
+  if (report.diagnostics.empty()) return true;
   CheckOptions replay = replay_;
-  replay.entries.push_back(source);
+  replay.entries = entries_behind(source, replay_.entries);
   // A hint must not be blamed for the warnings of earlier entries.
   const std::size_t own = report.diagnostics.size();
   report.diagnostics.insert(report.diagnostics.end(), warnings_.begin(), warnings_.end());
@@ -245,7 +276,8 @@ std::string Session::describe_items(const Values& items) {
 
 void Session::list_variables(const std::string& /*operand*/) {
   for (const auto& [name, value] : evaluator_->globals()) {
-    if (name.text().starts_with("__") || value.as<LazyImport>() != nullptr) continue;
+    if (name == kLastResult || name.text().starts_with("__") || value.as<LazyImport>() != nullptr)
+      continue;
     std::string text = describe(value, false);
     const std::size_t end = std::min<std::size_t>(text.find('\n'), kWidestVariable);
     if (end < text.size()) text = text.substr(0, std::min(text.rfind(' ', end), end)) + " ...";
@@ -276,7 +308,38 @@ void Session::explain(const std::string& expression) {
     print("No tensor of known shape takes part.");
 }
 
-void Session::load(const std::string& path) { run_source(workspace_.sources.open(path)); }
+void Session::summarise(const std::string& expression) {
+  const SharedSource source = parse(expression);
+  if (!show({.diagnostics = syntax_diagnostics(*source)})) return;
+  Interpreter& in = evaluator_->interpreter();
+  Value result;
+  Report report;
+  {
+    const Scoped traces(in.options.traces, true);
+    layers_.start_expression();
+    result = evaluator_->preview(source);
+    report = take_report();
+    layers_.add_layer(result, expression.find('(') == std::string::npos ? expression : "");
+    for (const auto& [name, value] : evaluator_->globals()) {
+      if (expression.empty() && name != kLastResult)
+        layers_.add_layer(value, std::string(name.text()));
+    }
+    // A model that declares its inputs is now called on them, which must compute nothing either.
+    const Scoped is_dynamic(in.environment.computes_all, false);
+    const Scoped is_running(in.options.is_running, false);
+    layers_.on_finish(*evaluator_, report);
+    take_report();
+  }
+  if (!layers_.summary().rows.empty() || !report.has_errors())
+    write(stdout, render_summary_table(layers_.summary(), {}, Palette::of(stdout)));
+  conclude(source, result, std::move(report));
+}
+
+void Session::load(const std::string& path) {
+  const SharedSource source = workspace_.sources.open(path);
+  last_result_.note_reads(*source, replay_.entries);
+  run_source(source);
+}
 
 void Session::save(const std::string& path) {
   if (!is_missing(path) && !saved_paths_.contains(path)) {
@@ -298,6 +361,7 @@ void Session::reset(const std::string& /*operand*/) {
   evaluator_.emplace(options_, collector_);
   evaluator_->run(start_);
   replay_.entries.clear();
+  last_result_ = {};
   warnings_.clear();
   saved_paths_.clear();
 }
@@ -306,8 +370,9 @@ void Session::help(const std::string& topic) {
   if (!topic.empty()) return write(stdout, describe_op(topic, Palette::of(stdout)));
   print(R"(Type Python. np, torch, nn, F, jnp, tf and NumPy's functions are bound already.)");
   print(R"(x: Float[Tensor, "B T 64"] declares a tensor with named sizes and no values.)");
+  print("_ is the last result.");
   for (const Directive& directive : directives()) {
-    print(fmt::format("  {:<15}{}", fmt::format("{} {}", directive.name, directive.operand),
+    print(fmt::format("  {:<17}{}", fmt::format("{} {}", directive.name, directive.operand),
                       directive.help));
   }
 }

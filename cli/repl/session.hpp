@@ -9,7 +9,9 @@
 
 #include "analyzer/collector.hpp"
 #include "analyzer/explain/shape_recorder.hpp"
+#include "analyzer/summary/layer_recorder.hpp"
 #include "cli/commands/shared.hpp"
+#include "cli/repl/last_result.hpp"
 
 namespace tsensor {
 
@@ -48,6 +50,7 @@ class Session {
   void list_variables(const std::string& operand);
   void show_shape(const std::string& expression);
   void explain(const std::string& expression);
+  void summarise(const std::string& expression);
   void load(const std::string& path);
   void save(const std::string& path);
   void reset(const std::string& operand);
@@ -63,8 +66,10 @@ class Session {
   OutputPrinter printer_;
   std::unique_ptr<Inspector> linter_;
   ShapeRecorder recorder_;
+  LayerRecorder layers_;
   Collector collector_;
   std::optional<Evaluator> evaluator_;
+  LastResult last_result_;
   std::vector<Diagnostic> warnings_;
   std::set<std::string> saved_paths_;
   int entries_ = 0;

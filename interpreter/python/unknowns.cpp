@@ -9,6 +9,7 @@
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/tensors/gradients.hpp"
 #include "interpreter/tensors/tensors.hpp"
+#include "interpreter/tensors/work_notes.hpp"
 
 namespace tsensor {
 namespace {
@@ -255,6 +256,7 @@ Value call_unknown(Interpreter& in, const Value& function, const Arguments& argu
   if (is_harmless(in, function)) {
     escape_callbacks(in, given);
   } else {
+    note_unseen_work(in, function, given);
     run_unknown_code(in, given, reach);
     if (in.site != nullptr && has_tensor(arguments)) in.site->is_operation = true;
   }

@@ -54,6 +54,32 @@ TEST_SUITE("cli") {
         "GRU(ones, rnn.weight_ih_l0, rnn.weight_hh_l0, output=0)");
   }
 
+  TEST_CASE("loops and repeated blocks are printed once") {
+    const std::string script =
+        "net = nn.Sequential(*[nn.Sequential(nn.Linear(8, 8), nn.Tanh()) for _ in range(6)])\n"
+        "h = torch.ones(2, 8)\n"
+        "for turn in range(10):\n"
+        "    h = net(h) * turn\n"
+        "total = h.sum()\n";
+    const std::string text = graph(script).out;
+    CHECK_CONTAINS(text,
+                   "\n... the 2 ops from net.0.0/linear on again, 5 times, giving net.5.1/tanh\n");
+    CHECK_CONTAINS(text,
+                   "\n... the 14 ops from net.0.0/linear on again, 9 times, giving multiply_9\n");
+    CHECK_LACKS(text, "net.3.0");
+    CHECK_CONTAINS(graph(script, "--unfold").out, "\nnet.3.0/linear_9 = ");
+    CHECK_CONTAINS(graph(script, "--format hlo").out, "net.3.0/linear_9");
+    const std::string dot = graph(script, "--format dot").out;
+    CHECK_CONTAINS(dot, "net.0.0/linear ×60");
+    CHECK_CONTAINS(dot, "[style=dotted");
+    CHECK_LACKS(dot, "net.3.0");
+  }
+
+  TEST_CASE("turns whose shapes differ are not folded") {
+    const std::string out = graph("for n in range(1, 9):\n    a = exp(ones(n))\n").out;
+    CHECK_CONTAINS(out, "exp_7 = exp(ones_7) : (8,)");
+  }
+
   TEST_CASE("a colocated op takes the device of its group") {
     const std::string out =
         graph(

@@ -33,6 +33,38 @@ TEST_CASE_FIXTURE(Sandbox, "the prompt shows results, and outlives an error") {
   CHECK(prompt.finish().status == 0);
 }
 
+TEST_CASE_FIXTURE(Sandbox, "_ is the last result, in hints and in a saved session too") {
+  const Outcome outcome =
+      run("tsensor repl",
+          "ones(9)\nones(2, 3)\nprint('no result')\n(_ * 2)\n_ @ ones(2)\n"
+          "def total(): return _.sum()\n\nones(5)\nprint(total())\n:save s.tx\n");
+  CHECK_CONTAINS(outcome.err, "3 was chosen on line 1 of <input 2>");
+  CHECK_CONTAINS(outcome.err, "help: ");
+  CHECK_CONTAINS(outcome.out, "\n5.0\n");
+  CHECK(read("s.tx").starts_with("ones(9)\n_ = ones(2, 3)\nprint('no result')\n_ = (_ * 2)\n"));
+  CHECK(run("tsensor run s.tx").out == "no result\n5.0\n");
+  CHECK_CONTAINS(run("tsensor repl s.tx").out, "no result\n5.0\n");
+}
+
+TEST_CASE_FIXTURE(Sandbox, ":summary lists a model, and changes nothing") {
+  const std::string start = "net = nn.Sequential(nn.LazyLinear(4), nn.Linear(5, 2))\n";
+  CHECK_CONTAINS(run("tsensor repl", start + ":summary\n").out, "not called");
+  const Outcome outcome = run("tsensor repl", start +
+                                                  ":summary net(torch.ones(2, 3))\n"
+                                                  ":summary net[0](torch.ones(2, 7))\n");
+  CHECK_CONTAINS(outcome.out, "fails");
+  CHECK_CONTAINS(outcome.err, "error[inner-size-mismatch]");
+  CHECK_CONTAINS(outcome.out, "(2, 7)  (2, 4)          32             56");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "notes follow a variable through the entries that share it") {
+  const Outcome outcome =
+      run("tsensor repl",
+          "sizes = []\nother = ones(8)\nalias = sizes\nnothing = alias.append(7)\n"
+          "ones(sizes[0]) @ ones(3)\n");
+  CHECK_CONTAINS(outcome.err, "7 was chosen on line 1 of <input 4>");
+}
+
 TEST_CASE_FIXTURE(Sandbox, "Tab completes names and methods") {
   Prompt prompt(*this);
   prompt.enter("weights = torch.ones(2)");
