@@ -63,6 +63,16 @@ void keep_outermost(std::vector<LayerUse>& uses) {
   if (!std::ranges::all_of(uses, is_inner)) std::erase_if(uses, is_inner);
 }
 
+/// Whether `use` only holds layers that one of `calls` has run, as a list within a network does.
+bool only_groups(const LayerUse& use, const std::unordered_set<const Object*>& called,
+                 const std::vector<LayerUse>& calls) {
+  const auto is_this = [&](const LayerUse& call) { return call.layer.identical(use.layer); };
+  if (called.contains(use.layer.object())) return std::ranges::none_of(calls, is_this);
+  return use.weights.empty() && !use.parts.empty() &&
+         std::ranges::all_of(
+             use.parts, [&](const LayerUse& part) { return only_groups(part, called, calls); });
+}
+
 void list_inner_classes(const LayerUse& use, std::unordered_set<const Class*>& classes) {
   for (const LayerUse& part : use.parts) {
     classes.insert(part.layer.as<Instance>()->type.get());
@@ -134,13 +144,15 @@ Values Networks::uncalled() const {
 std::vector<LayerUse> Networks::holders_of_calls(std::vector<LayerUse>& calls) const {
   std::unordered_set<const Object*> covered;
   for (const LayerUse& call : calls) call.list_layers(covered, false);
+  const std::unordered_set<const Object*> in_calls = covered;
   std::vector<LayerUse> holders;
   for (const auto& [layer, name, is_global] : variables_) {
     if (covered.contains(layer.object()) || only_wraps(layer)) continue;
     LayerUse holder{.layer = layer, .name = name, .work = {Amount::unknown(), {}}};
     add_members(holder);
     holder.list_layers(covered, false);
-    if (holder.has_weights()) holders.push_back(std::move(holder));
+    if (holder.has_weights() && !only_groups(holder, in_calls, calls))
+      holders.push_back(std::move(holder));
   }
   keep_outermost(holders);
   for (LayerUse& holder : holders) {

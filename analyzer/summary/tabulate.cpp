@@ -17,7 +17,7 @@ namespace tsensor {
 namespace {
 
 constexpr std::size_t kMostTensorsInCell = 3;
-constexpr std::size_t kLongestCount = 48;
+constexpr std::size_t kLongestCount = 120;
 constexpr std::string_view kSizeLetters = "NMKLPQ";
 
 std::string with_commas(std::int64_t number) {

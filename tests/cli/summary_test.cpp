@@ -81,7 +81,7 @@ TEST_CASE("a summary marks shared, frozen and unused weights") {
       "        self.spare = nn.Linear(2, 2).requires_grad_(False)\n"
       "    def forward(self, x):\n"
       "        return {'logits': self.parts[1](self.parts[0](x)), 'count': 3}\n"
-      "net, twin = Net(), Net()\nnet(torch.zeros(3, dtype=torch.long))\n");
+      "net, twin = Net(), Net()\nparts = net.parts\nnet(torch.zeros(3, dtype=torch.long))\n");
   CHECK_CONTAINS(out, "\nnet Net (3,) logits=(3, 9) 42 108 168 B 108 B\n");
   CHECK_CONTAINS(out, "\n parts.1 (shared) Linear");
   CHECK_CONTAINS(out, "\n spare Linear not called 6 24 B\n");
