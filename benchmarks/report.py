@@ -4,11 +4,14 @@ import os
 import platform
 import re
 import sys
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib.metadata import distributions
 from pathlib import Path
 
-TABLE_HEAD = "| Work | Measured | Result | Target |\n|---|---|---|---|"
+from timing import Stopwatch
+
+RATIO_HEAD = "| Work | Measured | Result | Target |\n|---|---|---|---|"
 FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)
 
 
@@ -32,6 +35,26 @@ class Row:
         return f"| {self.work} | {self.measured} | {result} | {target}{verdict} |"
 
 
+@dataclass(frozen=True)
+class Unmeasured:
+    work: str
+    reason: str
+    is_met = False
+
+    def __str__(self) -> str:
+        return f"| {self.work} | Not measured: {self.reason.replace('|', '/')} | | |"
+
+
+Line = Row | Unmeasured | str
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    head: str
+    benchmarks: Mapping[str, Callable[[Stopwatch], Iterator[Line]]]
+
+
 def duration(seconds: float) -> str:
     if seconds >= 0.9995:
         return f"{seconds:.2f} s"
@@ -51,15 +74,22 @@ def setting_in(path: Path, pattern: str) -> str | None:
     return found[1] if found else None
 
 
-def conditions(build: Path) -> str:
+def conditions(watch: Stopwatch) -> str:
     """The hardware and the versions that the figures hold for."""
     processor = setting_in(Path("/proc/cpuinfo"), r"model name\s*: (.*)") or platform.machine()
-    kind = setting_in(build / "CMakeCache.txt", r"CMAKE_BUILD_TYPE:STRING=(\w+)") or "custom"
-    versions = [f"Python {platform.python_version()}"] + [
-        f"{name} {found.version}"
-        for name in ("NumPy", "torch", "torchvision", "SciPy")
-        for found in distributions(name=name)
+    tools = watch.tools
+    kind = setting_in(tools.build / "CMakeCache.txt", r"CMAKE_BUILD_TYPE:STRING=(\w+)") or "custom"
+    programs = [tools.env / "bin/python", *([tools.ty] if tools.ty else [])]
+    versions = [watch.output([program, "--version"]).stdout.strip() for program in programs]
+    sites = [
+        str(site)
+        for env in (tools.env, tools.keras_env)
+        for site in env.glob("lib/*/site-packages")
     ]
+    for name in ("NumPy", "torch", "torchvision", "transformers", "SciPy", "Keras"):
+        versions += [f"{name} {found.version}" for found in distributions(name=name, path=sites)][
+            :1
+        ]
     machine = f"{processor}, {os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}"
     return f"{machine}, {kind} build; {', '.join(versions)}."
 

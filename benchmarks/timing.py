@@ -1,21 +1,36 @@
-"""Measures commands, repeated statements and the language server. Each figure is the best of a few."""
+"""Measures commands. Each figure is the best of a few runs."""
 
-import json
 import os
-import statistics
 import subprocess
 import sys
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
-from typing import IO, Any
-
-from workloads import Kernel
+from tempfile import mkdtemp
 
 THREAD_VARIABLES = ("TSENSOR_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+# Each would give the checkers packages that the command line does not name.
+ENVIRONMENT_VARIABLES = ("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH")
 # Seconds after which a second run would cost more than it tells.
-LONG_ENOUGH_ALONE = 10
+LONG_ENOUGH_ALONE = 2
+
+
+class Unavailable(Exception):
+    """A benchmark cannot give its figure, for the reason in the message."""
+
+
+@dataclass(frozen=True)
+class Tools:
+    build: Path
+    env: Path
+    keras_env: Path
+    projects: Path | None
+    ty: Path | None
+
+    @property
+    def tsensor(self) -> Path:
+        return self.build / "tsensor"
 
 
 @dataclass(frozen=True)
@@ -25,134 +40,108 @@ class Cost:
     megabytes: float
 
 
-def environment(threads: int) -> dict[str, str]:
-    return os.environ | dict.fromkeys(THREAD_VARIABLES, str(threads))
+@cache
+def package_folder(env: Path, name: str) -> Path:
+    code = f"import importlib.util as u; print(u.find_spec({name!r}).origin)"
+    found = subprocess.run([env / "bin/python", "-c", code], capture_output=True, check=False)
+    if found.returncode != 0:
+        raise Unavailable(f"the environment lacks {name}")
+    return Path(os.fsdecode(found.stdout.strip())).parent
+
+
+def python_with(env: Path, *packages: str) -> Path:
+    for name in packages:
+        package_folder(env, name)
+    return env / "bin/python"
+
+
+def pin_to(cores: int) -> None:
+    if sys.platform == "linux":
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
 
 
 @dataclass(frozen=True)
 class Stopwatch:
-    """One thread is timed by its CPU time, which other programs disturb less; two by the clock."""
+    """One core is timed by its CPU time, which other programs disturb less; two by the clock."""
 
-    build: Path
+    tools: Tools
     scratch: Path
     rounds: int
 
     def write(self, name: str, text: str) -> Path:
         path = self.scratch / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
         return path
+
+    def new_folder(self) -> Path:
+        return Path(mkdtemp(dir=self.scratch))
+
+    def variables(self, cores: int = 1, cache_home: Path | None = None) -> dict[str, str]:
+        """Without a `cache_home`, the program starts with an empty cache."""
+        kept = {
+            name: text for name, text in os.environ.items() if name not in ENVIRONMENT_VARIABLES
+        }
+        own = {"XDG_CACHE_HOME": str(cache_home or self.new_folder()), "HF_HUB_OFFLINE": "1"}
+        return kept | own | dict.fromkeys(THREAD_VARIABLES, str(cores))
+
+    def output(
+        self,
+        words: Sequence[object],
+        *,
+        cores: int = 1,
+        statuses: Sequence[int] = (0,),
+        folder: Path | None = None,
+        cache_home: Path | None = None,
+        typed: str = "",
+    ) -> subprocess.CompletedProcess[str]:
+        done = subprocess.run(
+            [str(word) for word in words],
+            cwd=folder or self.scratch,
+            env=self.variables(cores, cache_home),
+            preexec_fn=partial(pin_to, cores),
+            input=typed,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        require_status(words, done.returncode, statuses, done.stderr)
+        return done
 
     def command(
         self,
         words: Sequence[object],
-        threads: int = 1,
-        worst_status: int = 0,
+        *,
+        cores: int = 1,
+        statuses: Sequence[int] = (0,),
+        folder: Path | None = None,
+        cache_home: Path | None = None,
+        typed: str = "",
+        prepare: Callable[[], object] = lambda: None,
     ) -> Cost:
+        """`prepare` comes before each run, and is not timed."""
         costs = []
         for _ in range(self.rounds):
-            measured = [str(word) for word in (self.build / "tsensor_measure", *words)]
-            done = subprocess.run(
-                measured, env=environment(threads), capture_output=True, text=True, check=True
+            prepare()
+            done = self.output(
+                [self.tools.build / "tsensor_measure", *words],
+                cores=cores,
+                folder=folder,
+                cache_home=cache_home,
+                typed=typed,
             )
             status, elapsed, cpu, kilobytes = map(float, done.stdout.split())
-            if status > worst_status:
-                sys.exit(f"{' '.join(measured[1:])} ended with status {status:.0f}\n{done.stderr}")
-            costs.append(Cost(elapsed if threads > 1 else cpu, elapsed, kilobytes / 1024))
+            require_status(words, int(status), statuses, done.stderr)
+            costs.append(Cost(elapsed if cores > 1 else cpu, elapsed, kilobytes / 1024))
             if elapsed > LONG_ENOUGH_ALONE:
                 break
         return min(costs, key=lambda cost: cost.seconds)
 
-    def check(self, *paths: Path, threads: int = 1, worst_status: int = 0) -> Cost:
-        return self.command(
-            [self.build / "tsensor", "check", "--threads", threads, *paths],
-            threads,
-            worst_status,
-        )
 
-    def kernel_in_tsensor(self, kernel: Kernel, threads: int) -> float:
-        """Seconds for one statement: a run that repeats it, less a run that does it once."""
-        result = kernel.statement.split("; ")[-1].split()[0]
-
-        def seconds(repeats: int) -> float:
-            # Printing an element shows that the values were really computed.
-            text = f"{kernel.setup}for _ in range({repeats}):\n    {kernel.statement}\nprint({result}.reshape(-1)[0])\n"
-            words = [str(self.build / "tsensor"), "run", str(self.write("kernel.py", text))]
-            if repeats == 1:
-                float(subprocess.run(words, capture_output=True, text=True, check=True).stdout)
-            return self.command(words, threads).seconds
-
-        difference = seconds(kernel.repeats + 1) - seconds(1)
-        if difference <= 0:
-            sys.exit(f"{kernel.name}: the machine is too busy to time it; try more --rounds")
-        return difference / kernel.repeats
-
-    def kernel_in_python(self, kernel: Kernel, threads: int) -> float:
-        clock = "perf_counter" if threads > 1 else "process_time"
-        text = f"""{kernel.setup}
-import time
-times = []
-for _ in range({self.rounds}):
-    start = time.{clock}()
-    for _ in range({kernel.repeats}):
-        {kernel.statement}
-    times.append(time.{clock}() - start)
-print(min(times))
-"""
-        done = subprocess.run(
-            [sys.executable, "-c", text], env=environment(threads), capture_output=True, check=True
-        )
-        return float(done.stdout) / kernel.repeats
-
-    def edit_to_diagnostics(self, text: str, edits: int = 30) -> float:
-        """The median seconds from a change to the server's answer."""
-        uri = self.write("edited.py", text).as_uri()
-        with subprocess.Popen(
-            [self.build / "tsensor", "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        ) as server:
-            assert server.stdin and server.stdout
-            client = LanguageClient(server.stdin, server.stdout)
-            client.send(
-                "initialize", {"processId": None, "rootUri": None, "capabilities": {}}, id=1
-            )
-            client.send("initialized", {})
-            client.send(
-                "textDocument/didOpen",
-                {"textDocument": {"uri": uri, "languageId": "python", "version": 0, "text": text}},
-            )
-            client.await_diagnostics()
-            delays = []
-            for version in range(1, edits + 1):
-                change = {"text": f"{text}x = x @ torch.ones({version}, 3)\n"}
-                start = time.perf_counter()
-                client.send(
-                    "textDocument/didChange",
-                    {"textDocument": {"uri": uri, "version": version}, "contentChanges": [change]},
-                )
-                if not client.await_diagnostics():
-                    sys.exit("the language server missed the mistake in an edit")
-                delays.append(time.perf_counter() - start)
-            client.send("shutdown", None, id=2)
-            client.send("exit", None)
-            server.communicate()
-        return statistics.median(delays)
-
-
-@dataclass(frozen=True)
-class LanguageClient:
-    requests: IO[bytes]
-    replies: IO[bytes]
-
-    def send(self, method: str, params: object, **fields: int) -> None:
-        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **fields}).encode()
-        self.requests.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-        self.requests.flush()
-
-    def await_diagnostics(self) -> Any:
-        while True:
-            length = int(self.replies.readline().split(b":")[1])
-            while self.replies.readline().strip():
-                pass
-            message = json.loads(self.replies.read(length))
-            if message.get("method") == "textDocument/publishDiagnostics":
-                return message["params"]["diagnostics"]
+def require_status(
+    words: Sequence[object], status: int, expected: Sequence[int], errors: str
+) -> None:
+    if status not in expected:
+        program = Path(str(words[0])).name
+        last = errors.strip().rpartition("\n")[2]
+        raise Unavailable(f"{program} ended with status {status}" + (f": {last}" if last else ""))

@@ -1,87 +1,14 @@
-"""The programs that compare.py times. Each is valid for both Python and tsensor."""
+"""The programs that are checked. Each is valid for both Python and tsensor."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-
-
-@dataclass(frozen=True)
-class Kernel:
-    """A statement to repeat, after some set-up that is not timed."""
-
-    name: str
-    setup: str
-    statement: str
-    repeats: int
-
-
-def arrays(dtype: str = "float32", **shapes: tuple[int, ...]) -> str:
-    lines = [
-        f"{name} = np.random.randn(*{shape}).astype(np.{dtype})\n" for name, shape in shapes.items()
-    ]
-    return "import numpy as np\n" + "".join(lines)
-
-
-def tensors(**shapes: tuple[int, ...]) -> str:
-    lines = [f"{name} = torch.randn({shape})\n" for name, shape in shapes.items()]
-    return "import torch\nimport torch.nn.functional as F\n" + "".join(lines)
-
-
-SQUARES = arrays(a=(1024, 1024), b=(1024, 1024), row=(1024,), column=(1024, 1))
-DOUBLES = arrays("float64", a=(1024, 1024), b=(1024, 1024))
-STACKS = arrays(a=(64, 128, 64), b=(64, 64, 128), c=(64, 128, 64))
-
-MATMUL = Kernel("matmul, 1024 x 1024 float32", SQUARES, "y = a @ b", 20)
-NUMPY_KERNELS = [
-    MATMUL,
-    Kernel("matmul, float64", DOUBLES, "y = a @ b", 10),
-    Kernel("batched matmul", STACKS, "y = a @ b", 100),
-    Kernel("einsum", STACKS, "y = np.einsum('bqd,bkd->bqk', a, c, optimize=True)", 100),
-    Kernel("broadcast arithmetic", SQUARES, "y = a * row + column", 300),
-    Kernel("exp", SQUARES, "y = np.exp(a)", 500),
-    Kernel("exp, float64", DOUBLES, "y = np.exp(a)", 200),
-    Kernel("tanh", SQUARES, "y = np.tanh(a)", 500),
-    Kernel("tanh, float64", DOUBLES, "y = np.tanh(a)", 200),
-    Kernel("sum along axis 0", SQUARES, "y = a.sum(axis=0)", 1000),
-    Kernel("sum along axis 1", SQUARES, "y = a.sum(axis=1)", 1000),
-    Kernel("max along axis 0", SQUARES, "y = a.max(axis=0)", 1000),
-    Kernel("max along axis 1", SQUARES, "y = a.max(axis=1)", 1000),
-    Kernel("transposed copy", SQUARES, "y = np.ascontiguousarray(a.T)", 100),
-    Kernel(
-        "softmax",
-        SQUARES,
-        "e = np.exp(a - a.max(axis=1, keepdims=True)); y = e / e.sum(axis=1, keepdims=True)",
-        100,
-    ),
-    Kernel("sort, one line", SQUARES, "y = np.sort(a, axis=None)", 30),
-    Kernel("sort, 1024 lines", SQUARES, "y = np.sort(a, axis=1)", 80),
-]
-TORCH_KERNELS = [
-    Kernel(
-        "conv2d", tensors(x=(8, 64, 56, 56), w=(64, 64, 3, 3)), "y = F.conv2d(x, w, padding=1)", 10
-    ),
-    Kernel(
-        "attention",
-        tensors(q=(4, 8, 512, 64), k=(4, 8, 512, 64), v=(4, 8, 512, 64)),
-        "y = F.scaled_dot_product_attention(q, k, v)",
-        10,
-    ),
-]
-SMALL_OPS = Kernel(
-    "loop of small ops",
-    """import numpy as np
-X = np.stack([np.linspace(-1, 1, 64), np.linspace(-1, 1, 64) ** 2], axis=1)
-y = X @ np.array([2.0, -3.0])
-w = np.zeros(2)
-""",
-    "w -= 0.5 * X.T @ (X @ w - y) / len(X)",
-    50_000,
-)
 
 SHORT_SCRIPT = """import numpy as np
 
 batch, features, hidden = 32, 100, 64
 X = np.random.randn(batch, features)
 W1, b1 = np.random.randn(features, hidden), np.zeros(hidden)
-W2, b2 = np.random.randn(hidden, 10), np.zeros(10)
+W2, b2 = np.random.randn(10, hidden), np.zeros(10)
 H = np.maximum(X @ W1 + b1, 0)
 scores = np.exp(H @ W2 + b2)
 P = scores / scores.sum(axis=1, keepdims=True)
@@ -115,18 +42,6 @@ class {name}(nn.Module):
 """
 
 
-def gpt(layers: int) -> str:
-    """GPT-3's sizes, on PyTorch's meta device."""
-    return f"""{TORCH_IMPORTS}{block("Block")}
-
-with torch.device("meta"):
-    blocks = [Block(12288, 96) for _ in range({layers})]
-    model = nn.Sequential(nn.Embedding(50257, 12288), *blocks, nn.Linear(12288, 50257))
-    logits = model(torch.zeros(1, 2048, dtype=torch.long))
-assert logits.shape == (1, 2048, 50257)
-"""
-
-
 def long_model(lines: int) -> str:
     """A file of about this many lines: distinct layers, each of them run."""
     parts = [
@@ -134,3 +49,123 @@ def long_model(lines: int) -> str:
         for i in range(lines // (block("").count("\n") + 1))
     ]
     return TORCH_IMPORTS + "x = torch.randn(2, 16, 64)\n" + "".join(parts)
+
+
+def mistake(serial: int) -> str:
+    return f"torch.ones(2, 3) @ torch.ones({1000 + serial}, 4)\n"
+
+
+def words_of_mistake(serial: int) -> str:
+    return f"3 and {1000 + serial} differ"
+
+
+def repeated(text: str, count: int) -> str:
+    """`text` for each number below `count`, which takes the place of `$`."""
+    return "".join(text.replace("$", str(i)) for i in range(count))
+
+
+def literal_table(lines: int) -> str:
+    return "TABLE = [\n" + repeated('    ($, "name $", $.5, [1, 2, 3]),\n', lines) + "]\n"
+
+
+def long_line(terms: int) -> str:
+    products = repeated("data.x$ @ w, ", terms)
+    return f"import torch, data\nw = torch.ones(3, 3)\nproducts = [{products}]\n"
+
+
+def entries(lines: int) -> str:
+    return "x = ones(4, 4)\n" + repeated("(x @ ones(4, $ + 1)).sum()\n", lines)
+
+
+# It takes the whole of a file's budget.
+SLOW_SCRIPT = f"""{TORCH_IMPORTS}
+
+def calls(depth):
+    return calls(depth - 1) + calls(depth - 1) if depth else 1
+
+
+calls(40)
+"""
+
+
+def package(files: int) -> dict[str, str]:
+    modules = {f"layers/block{i}.py": TORCH_IMPORTS + block(f"Block{i}") for i in range(files)}
+    return modules | {"layers/__init__.py": repeated("from .block$ import Block$\n", files)}
+
+
+def one_file(before: str, part: str, after: str = "") -> Callable[[int], dict[str, str]]:
+    return lambda count: {"script.py": TORCH_IMPORTS + before + repeated(part, count) + after}
+
+
+TEST = """
+def test_$():
+    assert Block(64, 4)(torch.ones(2, $ + 1, 64)).shape == (2, $ + 1, 64)
+"""
+TRY_BLOCK = """
+try:
+    x$ = torch.load("part$.pt")
+except OSError:
+    x$ = torch.zeros(3)
+"""
+# For each thing that is multiplied by ten, the smaller number of them and the files that hold so many.
+SCALED = {
+    "files": (50, package),
+    "errors": (100, one_file("", "x$ = torch.ones(2, 3) @ torch.ones(4, $ + 1)\n")),
+    "tests": (50, one_file(block("Block"), TEST)),
+    "layers": (
+        96,
+        one_file(
+            block("Block") + "model = nn.Sequential(\n",
+            "    Block(64, 4),\n",
+            ")\nmodel(torch.ones(2, 16, 64))\n",
+        ),
+    ),
+    "`try` blocks": (500, one_file("", TRY_BLOCK)),
+}
+
+
+@dataclass(frozen=True)
+class Network:
+    """A script that leaves in `y` the output of a network, without computing any value."""
+
+    name: str
+    package: str
+    text: str
+    width: int
+
+    def script(self, width: int) -> str:
+        return f"{self.text}assert y.shape[-1] == {width}\n"
+
+
+def transformer(name: str, kind: str, model: str, output: str, width: int) -> Network:
+    text = f"""import torch
+from transformers import {kind}Config, {model}
+
+with torch.device("meta"):
+    model = {model}({kind}Config())
+    y = model(torch.zeros(1, 128, dtype=torch.long)).{output}
+"""
+    return Network(name, "transformers", text, width)
+
+
+RESNET = """import torch
+from torchvision.models import resnet50
+
+with torch.device("meta"):
+    y = resnet50()(torch.zeros(2, 3, 224, 224))
+"""
+KERAS_CNN = """import keras
+from keras import layers
+
+x = keras.Input((64, 64, 3))
+for filters in (32, 64, 128):
+    x = layers.Conv2D(filters, 3, padding="same", activation="relu")(x)
+    x = layers.MaxPooling2D()(layers.BatchNormalization()(x))
+y = layers.Dense(10)(layers.Dropout(0.5)(layers.Flatten()(x)))
+"""
+NETWORKS = [
+    Network("ResNet-50", "torchvision", RESNET, 1000),
+    transformer("Llama, 32 layers", "Llama", "LlamaForCausalLM", "logits", 32000),
+    transformer("BERT", "Bert", "BertModel", "last_hidden_state", 768),
+    Network("Keras CNN", "keras", KERAS_CNN, 10),
+]
