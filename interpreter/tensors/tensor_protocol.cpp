@@ -10,7 +10,6 @@
 #include "interpreter/tensors/tensors.hpp"
 #include "interpreter/tensors/torch_rules.hpp"
 #include "runtime/ops/basic.hpp"
-#include "runtime/ops/shortcuts.hpp"
 
 namespace tsensor {
 namespace {
@@ -95,41 +94,6 @@ bool is_array_like(const Value& value) {
          !value.is(Value::Tag::DType) && !value.is_unknown(Value::Sort::Text);
 }
 
-/// Shortcuts are for loops with real values, and leave no trace of their own.
-bool takes_shortcuts(const Interpreter& in) {
-  return in.environment.computes_all && !in.options.traces;
-}
-
-Value proved_result(Interpreter& in, ops::shortcuts::Result result) {
-  if (in.site != nullptr) in.site->is_operation = true;
-  return make<TensorObject>(std::move(result));
-}
-
-std::optional<ops::shortcuts::Operand> shortcut_operand(const Value& value) {
-  if (const Tensor* tensor = tensor_of(value)) return {{tensor, 0}};
-  if (value.is(Value::Tag::Float)) return {{nullptr, value.real()}};
-  const std::optional<std::int64_t> number = value.known_integer();
-  if (!number) return std::nullopt;
-  return {{nullptr, static_cast<double>(*number)}};
-}
-
-ops::shortcuts::Result shortcut(Interpreter& in, Operator op, const Value& left,
-                                const Value& right) {
-  using kernels::Map;
-  const auto a = shortcut_operand(left);
-  const auto b = shortcut_operand(right);
-  if (!a || !b) return nullptr;
-  if (op == Operator::MatMul && a->tensor != nullptr && b->tensor != nullptr)
-    return ops::shortcuts::matmul(in.environment, *a->tensor, *b->tensor);
-  const Map function = op == Operator::Add        ? Map::Add
-                       : op == Operator::Subtract ? Map::Subtract
-                       : op == Operator::Multiply ? Map::Multiply
-                       : op == Operator::Divide   ? Map::Divide
-                                                  : Map::None;
-  return function == Map::None ? nullptr
-                               : ops::shortcuts::arithmetic(in.environment, function, *a, *b);
-}
-
 /// What a program has added to the class of PyTorch's tensors, or replaced there.
 Value patched_member(Interpreter& in, const Value& tensor, Name name) {
   if (in.activation->is_model || tensor_of(tensor)->library != Library::Torch ||
@@ -175,8 +139,6 @@ std::optional<Value> overridden_binary(Interpreter& in, Operator op, const Value
 Value library_binary(Interpreter& in, Operator op, const Value& left, const Value& right) {
   static const Op& binary = op_named("binary");
   static const Op& matmul = op_named("matmul");
-  if (auto result = takes_shortcuts(in) ? shortcut(in, op, left, right) : nullptr)
-    return proved_result(in, std::move(result));
   const Library library = leading_library(left, right);
   const Value& other = tensor_of(left) != nullptr ? right : left;
   const Tensor& tensor = *tensor_of(tensor_of(left) != nullptr ? left : right);
@@ -292,9 +254,6 @@ Value tensor_attribute(Interpreter& in, const Value& value, Name name) {
     return bind_member(in, *inherited, value, object.type);
   if (const Value patched = patched_member(in, value, name); patched.is_bound())
     return bind_member(in, patched, value, Value::unknown());
-  if (name == TSENSOR_NAME("T") && takes_shortcuts(in) && object.attributes.entries().empty() &&
-      !object.type)
-    if (auto view = ops::shortcuts::transpose(tensor)) return proved_result(in, std::move(view));
   const Value method = tensor_method(in, tensor.library, name);
   return method.is_bound() ? bind_member(in, method, value, Value::unknown()) : Value();
 }
@@ -369,9 +328,6 @@ void write_into(Interpreter& in, const Value& target, const Value& result) {
     check_overwrite(in, target, true);
     follow_gradient(in, result, result, target);
   }
-  if (takes_shortcuts(in) &&
-      ops::shortcuts::write_back(in.environment, *tensor, *tensor_of(result)))
-    return;
   const Datum arguments[] = {to_datum(in, target), to_datum(in, result)};
   run_op(in, tensor->library, write_back, arguments);
 }

@@ -4,12 +4,14 @@
 #include <bit>
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <string>
 #include <utility>
 
 #include "runtime/kernels/kernels.hpp"
 #include "runtime/kernels/parallel.hpp"
 #include "runtime/ops/basic.hpp"
+#include "runtime/work.hpp"
 
 namespace tsensor::algorithms {
 namespace {
@@ -21,7 +23,7 @@ constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63;
 std::uint64_t key_of(double value) {
   if (std::isnan(value)) return UINT64_MAX;
   const auto bits = std::bit_cast<std::uint64_t>(value == 0 ? 0.0 : value);
-  return (bits & kSignBit) != 0 ? ~bits : bits | kSignBit;
+  return bits ^ (-(bits >> 63U) | kSignBit);
 }
 
 /// Each item's place among the distinct ones, for values that do not fit in a key.
@@ -34,6 +36,31 @@ Keys ranks_of(const std::vector<T>& items) {
   for (const T& item : items)
     ranks.push_back(std::lower_bound(sorted.begin(), sorted.end(), item) - sorted.begin());
   return ranks;
+}
+
+/// The leading bits that vary among the keys share a word with the position. Ties in them get
+/// another round.
+void refine_order(const std::uint64_t* keys, std::span<std::int64_t> words, std::int64_t* spare,
+                  int position_bits) {
+  std::uint64_t low = UINT64_MAX;
+  std::uint64_t high = 0;
+  for (const std::int64_t position : words) {
+    low = std::min(low, keys[position]);
+    high = std::max(high, keys[position]);
+  }
+  if (low >= high) return;
+  const int ignored =
+      std::max(0, static_cast<int>(std::bit_width(high - low)) + position_bits - 63);
+  for (std::int64_t& word : words)
+    word |= static_cast<std::int64_t>((keys[word] - low) >> ignored << position_bits);
+  kernels::active_build().sorts.second(words.data(), spare, std::ssize(words), false);
+  const std::int64_t mask = (std::int64_t{1} << position_bits) - 1;
+  for (std::size_t first = 0, last = 0; first < words.size(); first = last) {
+    const std::int64_t leading = words[first] & ~mask;
+    while (last < words.size() && (words[last] & ~mask) == leading) words[last++] &= mask;
+    if (ignored > 0 && last - first > 1)
+      refine_order(keys, words.subspan(first, last - first), spare, position_bits);
+  }
 }
 
 template <typename Key>
@@ -54,6 +81,8 @@ void sort_rows(const Tensor& x) {
 
 Keys order_keys(Call& call, const Inputs& tensors, DType dtype) {
   Keys keys;
+  for (const Tensor* tensor : tensors)
+    work::count(tensor->shape.element_count().number() * work::kVisit / 2);
   std::vector<std::pair<std::uint64_t, std::uint64_t>> pairs;
   std::vector<std::string> texts;
   for (const Tensor* tensor : tensors) {
@@ -91,31 +120,10 @@ Keys order_keys(Call& call, const Inputs& tensors, DType dtype) {
   return keys;
 }
 
-void sort_entries(std::span<SortEntry> entries) {
-  const std::size_t count = entries.size();
-  if (count < 2) return;
-  std::uint64_t low = UINT64_MAX;
-  std::uint64_t high = 0;
-  for (const SortEntry& entry : entries) {
-    low = std::min(low, entry.key);
-    high = std::max(high, entry.key);
-  }
-  if (low == high) return;
-  // The leading bits that vary share a word with the position. Ties in them get another round.
-  const int position_bits = static_cast<int>(std::bit_width(count));
-  const int ignored =
-      std::max(0, static_cast<int>(std::bit_width(high - low)) + position_bits - 63);
-  std::vector<std::int64_t> words(2 * count);
-  for (std::size_t i = 0; i < count; ++i)
-    words[i] = static_cast<std::int64_t>((entries[i].key - low) >> ignored << position_bits | i);
-  kernels::active_build().sorts.second(words.data(), &words[count], std::ssize(entries), false);
-  const std::vector<SortEntry> unsorted(entries.begin(), entries.end());
-  for (std::size_t i = 0; i < count; ++i)
-    entries[i] = unsorted[words[i] & ((std::int64_t{1} << position_bits) - 1)];
-  for (std::size_t first = 0, last = 1; ignored > 0 && first < count; first = last++) {
-    while (last < count && words[last] >> position_bits == words[first] >> position_bits) ++last;
-    if (last - first > 1) sort_entries(entries.subspan(first, last - first));
-  }
+void sort_positions(const std::uint64_t* keys, std::span<std::int64_t> positions,
+                    std::int64_t* spare) {
+  std::iota(positions.begin(), positions.end(), 0);
+  refine_order(keys, positions, spare, static_cast<int>(std::bit_width(positions.size())));
 }
 
 bool can_sort_in_place(DType dtype) {
@@ -125,6 +133,7 @@ bool can_sort_in_place(DType dtype) {
 
 void sort_rows_in_place(const Tensor& x) {
   if (x.shape.element_count().is(0)) return;
+  work::count(x.shape.element_count().number() * 2);
   (item_size(x.dtype) == 4 ? sort_rows<std::int32_t> : sort_rows<std::int64_t>)(x);
 }
 

@@ -13,13 +13,10 @@ namespace tsensor::algorithms {
 /// must have data, which is compared as `dtype`.
 std::vector<std::uint64_t> order_keys(Call& call, const Inputs& tensors, DType dtype);
 
-struct SortEntry {
-  std::uint64_t key;
-  std::int64_t index;
-};
-
-/// Sorts by key. The indices must be ascending, and stay so among equal keys.
-void sort_entries(std::span<SortEntry> entries);
+/// Fills `positions` with those of as many `keys`, in the order of the keys, and else ascending.
+/// `spare` has room for as many.
+void sort_positions(const std::uint64_t* keys, std::span<std::int64_t> positions,
+                    std::int64_t* spare);
 
 /// A quicker way when the positions are not wanted. `x` is row-major and has at least one axis.
 bool can_sort_in_place(DType dtype);

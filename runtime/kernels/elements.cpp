@@ -1,5 +1,6 @@
 #include "runtime/kernels/elements.hpp"
 
+#include <bit>
 #include <cmath>
 #include <complex>
 #include <cstring>
@@ -11,6 +12,13 @@
 
 namespace tsensor::kernels {
 namespace {
+
+constexpr int kDoubleBias = 1023;
+constexpr int kDoubleFraction = 52;
+
+constexpr double power_of_two(int exponent) {
+  return std::bit_cast<double>(std::int64_t{exponent + kDoubleBias} << kDoubleFraction);
+}
 
 /// A 16-bit IEEE-style float with this many fraction bits.
 template <int Fraction>
@@ -25,11 +33,13 @@ struct ShortFloat {
   [[gnu::noinline]] static ShortFloat nearest(double value) {
     const double magnitude = std::abs(value);
     int bits = std::isnan(value) ? kInfinity + kOne / 2 : kInfinity;
-    if (magnitude < std::ldexp(1.0, kBias + 1)) {
-      const int exponent = magnitude == 0 ? 1 - kBias : std::max(std::ilogb(magnitude), 1 - kBias);
+    if (magnitude < power_of_two(kBias + 1)) {
+      const int exponent = std::max(
+          static_cast<int>(std::bit_cast<std::int64_t>(magnitude) >> kDoubleFraction) - kDoubleBias,
+          1 - kBias);
       // A significand that rounds up to 2 carries into the exponent.
       bits = (exponent + kBias - 1) * kOne +
-             static_cast<int>(std::nearbyint(std::ldexp(magnitude, Fraction - exponent)));
+             static_cast<int>(std::rint(magnitude * power_of_two(Fraction - exponent)));
     }
     return {static_cast<std::uint16_t>(std::signbit(value) ? bits | kSign : bits)};
   }
@@ -37,7 +47,7 @@ struct ShortFloat {
   [[gnu::noinline]] double value() const {
     const int rest = bits & ~kSign;
     const int exponent = std::max(rest / kOne, 1);
-    double magnitude = std::ldexp(rest - (exponent - 1) * kOne, exponent - kBias - Fraction);
+    double magnitude = (rest - (exponent - 1) * kOne) * power_of_two(exponent - kBias - Fraction);
     if (rest >= kInfinity) magnitude = rest == kInfinity ? HUGE_VAL : NAN;
     return (bits & kSign) != 0 ? -magnitude : magnitude;
   }
@@ -135,8 +145,9 @@ void with_stored_type(DType dtype, const Use& use) {
 
 /// The types between which conversions are frequent enough to deserve a vector loop.
 template <typename T>
-constexpr bool kIsCommon = std::is_same_v<T, Flag> || std::is_floating_point_v<T> ||
-                           std::is_same_v<T, std::int32_t> || std::is_same_v<T, std::int64_t>;
+constexpr bool kIsCommon =
+    std::is_same_v<T, Flag> || std::is_floating_point_v<T> || std::is_same_v<T, std::uint8_t> ||
+    std::is_same_v<T, std::int32_t> || std::is_same_v<T, std::int64_t>;
 
 template <typename From, typename To>
 void convert_as(const Line& from, const Line& to, std::int64_t count) {

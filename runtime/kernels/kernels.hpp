@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <type_traits>
@@ -30,7 +31,8 @@ struct Product {
   bool accumulates = false;
 };
 
-/// The elementwise functions that have a vector loop. Comparisons give 0 or 1.
+/// The elementwise functions that have a vector loop. Tests give 0 or 1. Those from Add on
+/// take two arguments.
 enum class Map : std::uint8_t {
   None,
   Negative,
@@ -43,6 +45,13 @@ enum class Map : std::uint8_t {
   Sigmoid,
   Sin,
   Cos,
+  Floor,
+  Ceil,
+  Trunc,
+  Rint,
+  IsNan,
+  LogicalNot,
+  Invert,
   Add,
   Subtract,
   Multiply,
@@ -55,7 +64,17 @@ enum class Map : std::uint8_t {
   GreaterEqual,
   Equal,
   NotEqual,
+  LogicalAnd,
+  LogicalOr,
+  BitAnd,
+  BitOr,
+  BitXor,
 };
+
+inline bool takes_integers(Map function) {
+  return (function >= Map::Negative && function <= Map::Square) ||
+         (function >= Map::LogicalNot && function != Map::Divide);
+}
 
 /// Loops over contiguous elements, on the calling thread. An output may be one of the inputs.
 template <typename T>
@@ -83,6 +102,9 @@ struct Build {
   const char* name;
   Loops<float> single;
   Loops<double> twice;
+  /// As `Loops::map`, for uint8, int32 or int64, by their `width` in bytes. Overflow wraps.
+  void (*map_integers)(Map function, std::size_t width, const void* left, const void* right,
+                       void* out, std::int64_t count);
   const Sorts& sorts;
 
   template <typename T>

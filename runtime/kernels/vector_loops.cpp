@@ -4,7 +4,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <limits>
+#include <numbers>
+#include <type_traits>
 
 #include "runtime/kernels/kernels.hpp"
 
@@ -56,23 +59,106 @@ void tanh_piece(const double* values, double* out, std::int64_t count) {
   });
 }
 
+/// The Taylor series of the cosine (from power 0) or of sine over x (from 1), given x squared.
+template <int Power>
+double alternating_series(double square) {
+  constexpr int kHighestPower = 11;
+  if constexpr (Power + 2 > kHighestPower) {
+    return 1;
+  } else {
+    return 1 - square * (1.0 / ((Power + 1) * (Power + 2))) * alternating_series<Power + 2>(square);
+  }
+}
+
+/// The sine of each value plus `Quarters` quarter turns. Doubles leave room for a plain reduction
+/// of the argument, and the result is nearly always the nearest float.
+template <int Quarters>
+void sine_piece(const float* values, float* out, std::int64_t count) {
+  constexpr float kLargestReduced = 0x1p20F;
+  // The first has so few bits that its multiples are exact.
+  constexpr double kQuarterHigh = 0x1.921fb544p0, kQuarterLow = 0x1.0b4611a626331p-34;
+  constexpr double kRounder = 0x1.8p52;
+  float given[kPiece];
+  std::copy_n(values, count, given);
+  int far = 0;
+#pragma omp simd reduction(| : far)
+  for (std::int64_t i = 0; i < count; ++i) {
+    far |= std::abs(given[i]) <= kLargestReduced ? 0 : 1;
+    const double x = std::abs(given[i]) <= kLargestReduced ? given[i] : 0;
+    const double turns = (x * (2 * std::numbers::inv_pi) + kRounder) - kRounder;
+    const double rest = x - turns * kQuarterHigh - turns * kQuarterLow;
+    const int quadrant = static_cast<int>(turns) + Quarters;
+    const auto cosine = static_cast<float>(alternating_series<0>(rest * rest));
+    const auto sine = static_cast<float>(rest * alternating_series<1>(rest * rest));
+    const float y = (quadrant & 1) != 0 ? cosine : sine;
+    out[i] = (quadrant & 2) != 0 ? -y : y;
+  }
+  for (std::int64_t i = 0; far != 0 && i < count; ++i)
+    if (!(std::abs(given[i]) <= kLargestReduced))
+      out[i] = Quarters == 0 ? std::sin(given[i]) : std::cos(given[i]);
+}
+
+/// NumPy leaves these to the C library too, so the last digits agree.
+template <int Quarters>
+void sine_piece(const double* values, double* out, std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i)
+    out[i] = Quarters == 0 ? std::sin(values[i]) : std::cos(values[i]);
+}
+
+/// The functions that floats and integers share.
+template <typename T>
+void map_numbers(Map function, const T* left, const T* right, T* out, std::int64_t count) {
+  // Integers are computed unsigned, where overflow wraps.
+  using Ring = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,
+                                           std::type_identity<T>>::type;
+  const auto apply = [&](auto scalar) { each(left, right, out, count, scalar); };
+  const auto test = [&](auto holds) { apply([=](T a, T b) { return holds(a, b) ? T(1) : T(0); }); };
+  switch (function) {
+    case Map::Negative:
+      return apply([](Ring a, Ring) { return T(-a); });
+    case Map::Square:
+      return apply([](Ring a, Ring) { return T(a * a); });
+    case Map::Add:
+      return apply([](Ring a, Ring b) { return T(a + b); });
+    case Map::Subtract:
+      return apply([](Ring a, Ring b) { return T(a - b); });
+    case Map::Multiply:
+      return apply([](Ring a, Ring b) { return T(a * b); });
+    case Map::Maximum:
+      return apply([](T a, T b) { return a > b || std::isnan(a) ? a : b; });
+    case Map::Minimum:
+      return apply([](T a, T b) { return a < b || std::isnan(a) ? a : b; });
+    case Map::Less:
+      return test(std::less());
+    case Map::LessEqual:
+      return test(std::less_equal());
+    case Map::Greater:
+      return test(std::greater());
+    case Map::GreaterEqual:
+      return test(std::greater_equal());
+    case Map::Equal:
+      return test(std::equal_to());
+    case Map::NotEqual:
+      return test(std::not_equal_to());
+    case Map::LogicalNot:
+      return test([](T a, T) { return a == 0; });
+    case Map::LogicalAnd:
+      return apply([](T a, T b) { return T((a != 0 ? 1 : 0) & (b != 0 ? 1 : 0)); });
+    case Map::LogicalOr:
+      return apply([](T a, T b) { return T((a != 0 ? 1 : 0) | (b != 0 ? 1 : 0)); });
+    default:
+      return;
+  }
+}
+
 template <typename T>
 void map_piece(Map function, const T* left, const T* right, T* out, std::int64_t count) {
   const Input<T> x(left, count);
-  const Input<T> y(right, count);
   Output<T> result(out, count);
   const auto apply = [&](auto scalar) { each(left, right, out, count, scalar); };
   switch (function) {
-    case Map::None:
-      return;
-    case Map::Negative:
-      return apply([](T a, T) { return -a; });
     case Map::Absolute:
-      result = x.abs();
-      return;
-    case Map::Square:
-      result = x.square();
-      return;
+      return apply([](T a, T) { return std::abs(a); });
     case Map::Sqrt:
       return apply([](T a, T) { return std::sqrt(a); });
     case Map::Exp:
@@ -86,40 +172,56 @@ void map_piece(Map function, const T* left, const T* right, T* out, std::int64_t
       result = (T(1) + (-x).exp()).inverse();
       return;
     case Map::Sin:
-      result = x.sin();
-      return;
+      return sine_piece<0>(left, out, count);
     case Map::Cos:
-      result = x.cos();
-      return;
-    case Map::Add:
-      result = x + y;
-      return;
-    case Map::Subtract:
-      result = x - y;
-      return;
-    case Map::Multiply:
-      result = x * y;
-      return;
+      return sine_piece<1>(left, out, count);
+    case Map::Floor:
+      return apply([](T a, T) { return std::floor(a); });
+    case Map::Ceil:
+      return apply([](T a, T) { return std::ceil(a); });
+    case Map::Trunc:
+      return apply([](T a, T) { return std::trunc(a); });
+    case Map::Rint:
+      return apply([](T a, T) { return std::nearbyint(a); });
+    case Map::IsNan:
+      return apply([](T a, T) { return std::isnan(a) ? T(1) : T(0); });
     case Map::Divide:
-      result = x / y;
-      return;
-    case Map::Maximum:
-      return apply([](T a, T b) { return a > b || std::isnan(a) ? a : b; });
-    case Map::Minimum:
-      return apply([](T a, T b) { return a < b || std::isnan(a) ? a : b; });
-    case Map::Less:
-      return apply([](T a, T b) { return a < b ? T(1) : T(0); });
-    case Map::LessEqual:
-      return apply([](T a, T b) { return a <= b ? T(1) : T(0); });
-    case Map::Greater:
-      return apply([](T a, T b) { return a > b ? T(1) : T(0); });
-    case Map::GreaterEqual:
-      return apply([](T a, T b) { return a >= b ? T(1) : T(0); });
-    case Map::Equal:
-      return apply([](T a, T b) { return a == b ? T(1) : T(0); });
-    case Map::NotEqual:
-      return apply([](T a, T b) { return a != b ? T(1) : T(0); });
+      return apply(std::divides());
+    default:
+      return map_numbers(function, left, right, out, count);
   }
+}
+
+template <typename T>
+void map_integers_as(Map function, const void* first, const void* second, void* result,
+                     std::int64_t count) {
+  const auto* left = static_cast<const T*>(first);
+  const auto* right = function < Map::Add ? left : static_cast<const T*>(second);
+  auto* out = static_cast<T*>(result);
+  const auto apply = [&](auto scalar) { each(left, right, out, count, scalar); };
+  switch (function) {
+    case Map::Absolute:
+      return apply([](T a, T) {
+        return std::is_unsigned_v<T> || a > 0 ? a : T(-std::make_unsigned_t<T>(a));
+      });
+    case Map::Invert:
+      return apply([](T a, T) { return T(~a); });
+    case Map::BitAnd:
+      return apply(std::bit_and<T>());
+    case Map::BitOr:
+      return apply(std::bit_or<T>());
+    case Map::BitXor:
+      return apply(std::bit_xor<T>());
+    default:
+      return map_numbers(function, left, right, out, count);
+  }
+}
+
+void map_integers(Map function, std::size_t width, const void* left, const void* right, void* out,
+                  std::int64_t count) {
+  (width == 1   ? map_integers_as<std::uint8_t>
+   : width == 4 ? map_integers_as<std::int32_t>
+                : map_integers_as<std::int64_t>)(function, left, right, out, count);
 }
 
 template <typename T>
@@ -249,6 +351,6 @@ constexpr Loops<T> kLoops{map<T>, fold<T>, find<T>, softmax<T>, multiply<T>, tra
 }  // namespace
 
 extern const Sorts kSorts;
-extern const Build kBuild{TSENSOR_ISA_NAME, kLoops<float>, kLoops<double>, kSorts};
+extern const Build kBuild{TSENSOR_ISA_NAME, kLoops<float>, kLoops<double>, map_integers, kSorts};
 
 }  // namespace tsensor::kernels::TSENSOR_ISA

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "runtime/kernels/elements.hpp"
 #include "runtime/kernels/parallel.hpp"
@@ -73,10 +74,31 @@ class Staging {
   std::int64_t held_count_ = 0;
 };
 
+/// One block is all of a few elements in row-major order, and needs no walk. False for any others.
+template <typename Compute>
+bool map_small(const Inputs& tensors, DType dtype, const Compute& compute) {
+  const Tensor& out = **tensors.begin();
+  const std::size_t bytes = out.storage->size();
+  if (out.dtype != dtype || bytes == 0 || bytes > Staging::kBytes) return false;
+  const auto count = static_cast<std::int64_t>(bytes / item_size(dtype));
+  Staging staging[Walk::kMaxTensors - 1];
+  const std::byte* operands[Walk::kMaxTensors - 1] = {};
+  for (std::size_t i = 0; tensors.begin() + i + 1 != tensors.end(); ++i) {
+    const Tensor& x = *tensors.begin()[i + 1];
+    const bool is_number = x.shape.listed() == 0;
+    if (!is_number && (!x.strides.empty() || !x.shape.element_count().is(count))) return false;
+    operands[i] =
+        staging[i].read({{x.data(), x.dtype, is_number && count > 1 ? 0 : 1}, count}, dtype);
+  }
+  compute(operands, out.data(), count);
+  return true;
+}
+
 /// Fills the first of `tensors` with `compute(operands, out, count)`, which sees contiguous
 /// elements of `dtype`.
 template <typename Compute>
 void map_elements(const Inputs& tensors, DType dtype, const Compute& compute) {
+  if (map_small(tensors, dtype, compute)) return;
   const Walk walk(tensors);
   if (walk.element_count() == 0) return;
   const auto count = static_cast<std::size_t>(tensors.end() - tensors.begin());
@@ -118,6 +140,27 @@ bool is_large_and_transposed(const Tensor& x) {
          x.shape.element_count().number() >= kLeastElements;
 }
 
+/// Whether every tensor among `inputs` is a large matrix of this shape that lies by columns.
+bool lie_by_columns(const Shape& shape, const Inputs& inputs) {
+  return shape.listed() == 2 && std::ranges::all_of(inputs, [&](const Tensor* x) {
+           return x->shape.listed() == 0 ||
+                  (is_large_and_transposed(*x) &&
+                   x->shape.element_count().is(shape.element_count().number()));
+         });
+}
+
+/// NumPy compares its integers with any Python integer, as it is.
+bool fit_in(DType dtype, const Inputs& inputs) {
+  constexpr std::int64_t kHeldByAll = 127;
+  return std::ranges::all_of(inputs, [&](const Tensor* x) {
+    if (x->dtype == dtype || x->dtype == DType::Bool) return true;
+    if (x->shape.listed() > 0 || x->dtype != DType::Int64) return false;
+    const std::int64_t number = x->integer_at(0);
+    return dtype == DType::Int32 ? std::in_range<std::int32_t>(number)
+                                 : number >= 0 && number <= kHeldByAll;
+  });
+}
+
 /// Computes `function` of `inputs`, which have been broadcast to `shape` and promoted to `dtype`.
 Tensor apply(Call& call, const Function& function, const Shape& shape, DType dtype,
              const Inputs& inputs) {
@@ -125,18 +168,20 @@ Tensor apply(Call& call, const Function& function, const Shape& shape, DType dty
   out.strength = strength_of_result(call, inputs, out.dtype);
   for (const Tensor* input : inputs)
     if (!input->has_data()) return out;
-  const BoundFunction bound(function, dtype);
+  const BoundFunction bound(function, dtype, !is_float(dtype) && fit_in(dtype, inputs));
   if (bound.working_dtype() == DType::Unknown || !call.allocate(out, inputs)) return out;
   // Operands must be rounded to the promoted dtype even when the loop is more precise.
   // PyTorch wraps integers too, where NumPy compares them as they are.
   const bool wraps = is_integer(dtype) && call.dialect().library == Library::Torch;
   const bool rounds = (wraps || kinds_of(dtype) >= kFloats) && bound.working_dtype() != dtype;
+  if (out.library == Library::NumPy && lie_by_columns(out.shape, inputs))
+    out.strides = {1, out.shape[0]};
   std::optional<Tensor> copies[Walk::kMaxTensors];
   auto* copy = copies;
   Inputs tensors{&out};
   for (const Tensor* input : inputs) {
     const bool is_rounded = rounds && input->dtype != dtype;
-    if (is_rounded || is_large_and_transposed(*input))
+    if (is_rounded || (out.strides.empty() && is_large_and_transposed(*input)))
       input = &(copy++)->emplace(packed(call, *input, is_rounded ? dtype : input->dtype));
     tensors.add(*input);
   }

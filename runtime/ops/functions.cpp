@@ -168,19 +168,19 @@ constexpr Function kUnary[] = {
     {"reciprocal", Inexact, numbers([](auto x) {
        if constexpr (std::is_integral_v<decltype(x)>) return magnitude(x) == 1 ? x : 0; else return 1.0 / x;
      })},
-    {"invert", Same, integers([](auto x) { return ~x; }), Map::None, kInexacts},
-    {"logical_not", Predicate, wrapping([](auto x) { return x == decltype(x)(0); })},
-    {"floor", Same, rounding([](double x) { return std::floor(x); }), Map::None, kComplexes},
-    {"ceil", Same, rounding([](double x) { return std::ceil(x); }), Map::None, kComplexes},
-    {"trunc", Same, rounding([](double x) { return std::trunc(x); }), Map::None, kComplexes},
-    {"rint", Inexact, rounding([](double x) { return std::nearbyint(x); })},
+    {"invert", Same, integers([](auto x) { return ~x; }), Map::Invert, kInexacts},
+    {"logical_not", Predicate, wrapping([](auto x) { return x == decltype(x)(0); }), Map::LogicalNot},
+    {"floor", Same, rounding([](double x) { return std::floor(x); }), Map::Floor, kComplexes},
+    {"ceil", Same, rounding([](double x) { return std::ceil(x); }), Map::Ceil, kComplexes},
+    {"trunc", Same, rounding([](double x) { return std::trunc(x); }), Map::Trunc, kComplexes},
+    {"rint", Inexact, rounding([](double x) { return std::nearbyint(x); }), Map::Rint},
     {"real", Real, wrapping([](auto x) { return x; })},
     {"imag", Real, wrapping([](auto x) { return std::imag(x); })},
     {"conjugate", Same, wrapping([](auto x) {
        if constexpr (std::is_arithmetic_v<decltype(x)>) return x; else return std::conj(x);
      })},
     {"angle", InexactReal, inexacts([](auto x) { return std::arg(x); })},
-    {"isnan", Predicate, wrapping([](auto x) { return is_nan(x); })},
+    {"isnan", Predicate, wrapping([](auto x) { return is_nan(x); }), Map::IsNan},
     {"isinf", Predicate, wrapping([](auto x) { return is_inf(x); })},
     {"isfinite", Predicate, wrapping([](auto x) { return !is_nan(x) && !is_inf(x); })},
     {"isposinf", Predicate, ordered_loops([](double x) { return x == HUGE_VAL; }), Map::None, kComplexes},
@@ -240,12 +240,12 @@ constexpr Function kBinary[] = {
     {"less_equal", Predicate, numbers([](auto a, auto b) { return precedes(a, b) || a == b; }), Map::LessEqual},
     {"greater", Predicate, numbers([](auto a, auto b) { return precedes(b, a); }), Map::Greater},
     {"greater_equal", Predicate, numbers([](auto a, auto b) { return precedes(b, a) || a == b; }), Map::GreaterEqual},
-    {"logical_and", Predicate, wrapping([](auto a, auto b) { return a != decltype(a)(0) && b != decltype(b)(0); })},
-    {"logical_or", Predicate, wrapping([](auto a, auto b) { return a != decltype(a)(0) || b != decltype(b)(0); })},
+    {"logical_and", Predicate, wrapping([](auto a, auto b) { return a != decltype(a)(0) && b != decltype(b)(0); }), Map::LogicalAnd},
+    {"logical_or", Predicate, wrapping([](auto a, auto b) { return a != decltype(a)(0) || b != decltype(b)(0); }), Map::LogicalOr},
     {"logical_xor", Predicate, wrapping([](auto a, auto b) { return (a != decltype(a)(0)) != (b != decltype(b)(0)); })},
-    {"bitwise_and", Same, integers([](auto a, auto b) { return a & b; }), Map::None, kInexacts},
-    {"bitwise_or", Same, integers([](auto a, auto b) { return a | b; }), Map::None, kInexacts},
-    {"bitwise_xor", Same, integers([](auto a, auto b) { return a ^ b; }), Map::None, kInexacts},
+    {"bitwise_and", Same, integers([](auto a, auto b) { return a & b; }), Map::BitAnd, kInexacts},
+    {"bitwise_or", Same, integers([](auto a, auto b) { return a | b; }), Map::BitOr, kInexacts},
+    {"bitwise_xor", Same, integers([](auto a, auto b) { return a ^ b; }), Map::BitXor, kInexacts},
     {"left_shift", Numeric, integers([](Natural a, Natural b) { return b < 64 ? a << b : 0; }), Map::None, kInexacts},
     {"right_shift", Numeric, integers([](auto a, Natural b) { return b < 64 ? a >> b : a >> 63 >> 1; }), Map::None, kInexacts},
     {"gcd", Same, integers([](auto a, auto b) { return common_divisor(a, b); }), Map::None, kBooleans | kInexacts},
@@ -297,7 +297,7 @@ const Function& binary_function(std::string_view name) {
   return find(index, name);
 }
 
-BoundFunction::BoundFunction(const Function& function, DType operands) {
+BoundFunction::BoundFunction(const Function& function, DType operands, bool fits) {
   const ScalarLoops& loops = function.loops;
   if (is_complex(operands)) {
     loop_ = loops.complex;
@@ -306,6 +306,11 @@ BoundFunction::BoundFunction(const Function& function, DType operands) {
     const bool is_natural = operands == DType::UInt64;
     loop_ = is_natural && loops.natural != nullptr ? loops.natural : loops.integer;
     working_ = is_natural ? DType::UInt64 : DType::Int64;
+    if (!is_natural && kernels::takes_integers(function.vector)) {
+      vector_ = function.vector;
+      if (fits && (operands == DType::Bool || operands == DType::UInt8)) working_ = DType::UInt8;
+      if (fits && operands == DType::Int32) working_ = operands;
+    }
   } else {
     vector_ = function.vector;
     const bool has_single = vector_ != Map::None || loops.single != nullptr;
@@ -320,6 +325,9 @@ BoundFunction::BoundFunction(const Function& function, DType operands) {
 void BoundFunction::operator()(const void* left, const void* right, void* out,
                                std::int64_t count) const {
   if (vector_ == Map::None) return loop_(left, right, out, count);
+  if (is_integer(working_))
+    return kernels::active_build().map_integers(vector_, item_size(working_), left, right, out,
+                                                count);
   (working_ == DType::Float32 ? run_vector<float> : run_vector<double>)(vector_, left, right, out,
                                                                         count);
 }

@@ -67,7 +67,8 @@ DType result_dtype(const Function& function, DType operands);
 /// A function bound to a dtype. It reads and writes elements of `working_dtype()`.
 class BoundFunction {
  public:
-  BoundFunction(const Function& function, DType operands);
+  /// Integers are computed in 64 bits, unless `fits` says that the operands' dtype holds them all.
+  BoundFunction(const Function& function, DType operands, bool fits = false);
 
   /// Unknown if the function has no loop for the dtype.
   DType working_dtype() const { return working_; }

@@ -13,6 +13,13 @@
 namespace tsensor::ops {
 namespace {
 
+/// One number is moved without a call.
+void copy_bytes(std::byte* to, const std::byte* from, std::size_t count) {
+  if (count == sizeof(double)) return void(std::memcpy(to, from, sizeof(double)));
+  if (count == sizeof(float)) return void(std::memcpy(to, from, sizeof(float)));
+  std::memcpy(to, from, count);
+}
+
 /// Copies between the addressed elements of `view` and the row-major `plain`.
 void transfer(const Tensor& view, const Addresses& addresses, const Tensor& plain, Access access) {
   const auto width = static_cast<std::int64_t>(item_size(view.dtype));
@@ -27,8 +34,8 @@ void transfer(const Tensor& view, const Addresses& addresses, const Tensor& plai
       for (std::int64_t k = 0; k < count; k += run, next += run * width) {
         if (picked == Addresses::kDropped) continue;
         std::byte* const place = first + (before + picked + addresses.after[k]) * width;
-        std::memcpy(access == Access::Read ? next : place, access == Access::Read ? place : next,
-                    run * width);
+        copy_bytes(access == Access::Read ? next : place, access == Access::Read ? place : next,
+                   run * width);
       }
     }
   }
@@ -50,7 +57,9 @@ void assign(Call& call, const Tensor& target, const Tensor& value) {
   if (!can_write(call, target, value)) return forget_data(target);
   const Tensor source = value.storage == target.storage ? copy_of(call, value) : value;
   if (!source.has_data()) return forget_data(target);
-  copy_elements(stretched(source, target.shape), target);
+  const bool is_alike = source.shape.listed() == target.shape.listed() &&
+                        source.shape.element_count().is(target.shape.element_count().number());
+  copy_elements(is_alike ? source : stretched(source, target.shape), target);
 }
 
 /// An element that is named n times is combined in each of the first n rounds, so that no round

@@ -173,46 +173,71 @@ void fold_vector(Map function, const std::byte* line, std::int64_t length, std::
   *reinterpret_cast<T*>(out) = parts == 1 ? totals[0] : fold(function, totals, parts);
 }
 
-void fold_line(const BoundFunction& function, bool in_any_order, const std::byte* line,
+/// Presents contiguous elements, a band at a time, in the dtype that a function works in.
+class Band {
+ public:
+  static constexpr std::int64_t kLength = 1024;
+
+  explicit Band(const BoundFunction& function) : dtype_(function.working_dtype()) {}
+
+  const std::byte* read(const kernels::Line& line, std::int64_t count) {
+    return line.dtype == dtype_ ? line.data : copy(line, count);
+  }
+  std::byte* copy(const kernels::Line& line, std::int64_t count) {
+    kernels::convert(line, {buffer_, dtype_}, count);
+    return buffer_;
+  }
+
+ private:
+  DType dtype_;
+  alignas(64) std::byte buffer_[kLength * sizeof(std::complex<double>)];
+};
+
+void fold_line(const BoundFunction& function, bool in_any_order, const kernels::Line& line,
                std::int64_t length, std::byte* out) {
   const Map vector = function.vector();
-  if (vector == Map::Add || vector == Map::Maximum || vector == Map::Minimum)
-    return (function.working_dtype() == DType::Float32
-                ? fold_vector<float>
-                : fold_vector<double>)(vector, line, length, out);
-  constexpr std::int64_t kLanes = 64;
-  const std::size_t width = item_size(function.working_dtype());
-  alignas(std::max_align_t) std::byte lanes[kLanes * sizeof(std::complex<double>)];
-  if (in_any_order && length > 2 * kLanes) {
-    std::memcpy(lanes, line, kLanes * width);
-    for (std::int64_t i = kLanes; i < length; i += kLanes)
-      function(lanes, line + i * width, lanes, std::min(kLanes, length - i));
-    line = lanes;
-    length = kLanes;
+  const DType dtype = function.working_dtype();
+  if (is_float(dtype) && (vector == Map::Add || vector == Map::Maximum || vector == Map::Minimum))
+    return (dtype == DType::Float32 ? fold_vector<float> : fold_vector<double>)(vector, line.data,
+                                                                                length, out);
+  const std::size_t width = item_size(dtype);
+  // Short lines of floats are rounded in the libraries' order.
+  constexpr std::int64_t kLongestInOrder = 128;
+  const bool uses_lanes = in_any_order && (is_integer(dtype) || length > kLongestInOrder);
+  std::int64_t count = uses_lanes ? std::min(length, Band::kLength) : 1;
+  Band totals(function);
+  Band next(function);
+  std::byte* lanes = totals.copy(line, count);
+  for (std::int64_t i = count; i < length; i += count) {
+    const std::int64_t taken = std::min(count, length - i);
+    function(lanes, next.read(line.from(i), taken), lanes, taken);
   }
-  std::memcpy(out, line, width);
-  for (std::int64_t i = 1; i < length; ++i) function(out, line + i * width, out, 1);
+  for (; count > 1; count -= count / 2)
+    function(lanes, lanes + (count - count / 2) * width, lanes, count / 2);
+  std::memcpy(out, lanes, width);
 }
 
 /// Combines the rows of each `length` x `inner` block: into one row, or into a row for each prefix.
 void fold_rows(const BoundFunction& function, const Tensor& x, const AroundAxis& axes,
                const Tensor& out, bool keeps_prefixes) {
-  constexpr std::int64_t kBand = 1024;
-  const std::size_t width = item_size(x.dtype);
+  constexpr std::int64_t kBand = Band::kLength;
+  const std::size_t width = item_size(out.dtype);
   const std::int64_t bands = (axes.inner + kBand - 1) / kBand;
   const std::size_t row_bytes = axes.inner * width;
   const auto fold_bands = [&](std::int64_t begin, std::int64_t end) {
+    Band staged(function);
     for (std::int64_t band = begin; band < end; ++band) {
       const std::int64_t block = band / bands;
       const std::int64_t column = band % bands * kBand;
       const std::int64_t count = std::min(kBand, axes.inner - column);
-      const std::byte* row = x.data() + block * axes.length * row_bytes + column * width;
+      const kernels::Line row =
+          kernels::Line{x.data(), x.dtype}.from(block * axes.length * axes.inner + column);
       std::byte* total =
           out.data() + block * (keeps_prefixes ? axes.length : 1) * row_bytes + column * width;
-      std::memcpy(total, row, count * width);
+      kernels::convert(row, {total, out.dtype}, count);
       for (std::int64_t i = 1; i < axes.length; ++i) {
         std::byte* next = keeps_prefixes ? total + row_bytes : total;
-        function(total, row + i * row_bytes, next, count);
+        function(total, staged.read(row.from(i * axes.inner), count), next, count);
         total = next;
       }
     }
@@ -237,24 +262,28 @@ Tensor fold_axes(Call& call, std::string_view name, const Tensor& x, const Reduc
     require_elements(call, name, x, reduction);
   Tensor out = call.shaped(reduction.out, dtype, {&x});
   if (!x.has_data() || (reduction.reduces_empty_axis && !identity)) return out;
-  const BoundFunction bound(function, dtype);
+  // A sum of booleans would wrap in a byte.
+  const BoundFunction bound(function, dtype, dtype != DType::Bool || function.name != "add");
   if (bound.working_dtype() == DType::Unknown || !call.allocate(out, {&x})) return out;
   if (identity && reduction.reduces_empty_axis) {
     kernels::convert({reinterpret_cast<std::byte*>(&*identity), DType::Float64, 0},
                      {out.data(), dtype}, out.shape.element_count().number());
     return out;
   }
-  const auto gathered = gather_axes(call, dtype == DType::Bool ? packed(call, x, dtype) : x,
-                                    reduction.positions, bound.working_dtype());
+  const DType working = bound.working_dtype();
+  const Tensor source = dtype == DType::Bool ? packed(call, x, dtype) : x;
+  // Integers are widened on the way, with no copy of the whole.
+  const auto gathered =
+      gather_axes(call, source, reduction.positions, is_integer(working) ? source.dtype : working);
   const Tensor& values = gathered.first;
   const AroundAxis& axes = gathered.second;
-  const Tensor totals = workspace_for(call, out, values.dtype);
+  const Tensor totals = workspace_for(call, out, working);
   if (axes.inner == 1) {
-    const std::size_t width = item_size(values.dtype);
+    const kernels::Line all{values.data(), values.dtype};
     parallel_for(axes.outer, grain_for(axes.length), [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t line = begin; line < end; ++line)
-        fold_line(bound, fold != nullptr, values.data() + line * axes.length * width, axes.length,
-                  totals.data() + line * width);
+        fold_line(bound, fold != nullptr, all.from(line * axes.length), axes.length,
+                  totals.data() + line * item_size(working));
     });
   } else {
     fold_rows(bound, values, axes, totals, false);
@@ -283,17 +312,21 @@ Tensor mean(Call& call, const Tensor& x, const Reduction& reduction) {
 
 template <typename T>
 void find_extremes(const Tensor& x, const AroundAxis& axes, bool largest, std::int64_t* out) {
-  [[maybe_unused]] constexpr std::int64_t kLeastVectorSearch = 128;
+  constexpr std::int64_t kLeastVectorSearch = 128;
+  const BoundFunction better(binary_function(largest ? "maximum" : "minimum"), x.dtype, true);
   const auto search = [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t i = begin; i < end; ++i) {
-      const T* line = x.data<T>() + i / axes.inner * axes.length * axes.inner + i % axes.inner;
-      if constexpr (std::is_floating_point_v<T>) {
-        if (axes.inner == 1 && axes.length >= kLeastVectorSearch) {
-          const kernels::Loops<T>& loops = kernels::loops<T>();
-          const T extreme = loops.fold(largest ? Map::Maximum : Map::Minimum, line, axes.length);
-          out[i] = loops.find(line, axes.length, extreme);
-          continue;
+      T* line = x.data<T>() + i / axes.inner * axes.length * axes.inner + i % axes.inner;
+      if (axes.inner == 1 && axes.length >= kLeastVectorSearch) {
+        T extreme{};
+        fold_line(better, true, kernels::line_at(line, x.dtype), axes.length,
+                  reinterpret_cast<std::byte*>(&extreme));
+        if constexpr (std::is_floating_point_v<T>) {
+          out[i] = kernels::loops<T>().find(line, axes.length, extreme);
+        } else {
+          out[i] = std::find(line, line + axes.length, extreme) - line;
         }
+        continue;
       }
       T best = line[0];
       out[i] = 0;
@@ -315,10 +348,12 @@ Tensor position_of_extreme(Call& call, std::string_view name, const Tensor& x,
   Tensor out = call.shaped(reduction.out, call.canonical(DType::Int64), {&x});
   if (kind_of(x.dtype) >= DTypeKind::Complex || !call.allocate(out, {&x})) return out;
   const auto [values, axes] =
-      gather_axes(call, x, reduction.positions, kernels::compute_dtype(x.dtype));
+      gather_axes(call, x, reduction.positions,
+                  x.dtype == DType::Int32 ? x.dtype : kernels::compute_dtype(x.dtype));
   const Tensor positions = workspace_for(call, out, DType::Int64);
   const auto find = values.dtype == DType::Float32   ? find_extremes<float>
                     : values.dtype == DType::Float64 ? find_extremes<double>
+                    : values.dtype == DType::Int32   ? find_extremes<std::int32_t>
                     : values.dtype == DType::Int64   ? find_extremes<std::int64_t>
                                                      : find_extremes<std::uint64_t>;
   find(values, axes, name == "argmax", positions.data<std::int64_t>());

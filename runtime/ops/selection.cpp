@@ -296,10 +296,12 @@ class Selector {
     picker.shape = {std::count(flags, flags + count, true)};
     picker.has_offsets = result_.view.has_data();
     if (!picker.has_offsets) return;
-    const std::vector<std::int64_t> all = element_offsets(Layout(result_.view), picker.first_axis,
-                                                          picker.first_axis + mask.shape.listed());
-    for (std::int64_t i = 0; i < count; ++i)
-      if (flags[i]) picker.offsets.push_back(all[i]);
+    picker.offsets = element_offsets(Layout(result_.view), picker.first_axis,
+                                     picker.first_axis + mask.shape.listed());
+    std::size_t kept = 0;
+    for (std::int64_t i = 0; i < count; kept += flags[i++] ? 1 : 0)
+      picker.offsets[kept] = picker.offsets[i];
+    picker.offsets.resize(kept);
   }
 
   void read_indices(Picker& picker, const Shape& picked) {
@@ -380,11 +382,13 @@ class Selector {
     // The tables can be as large as the result, so they count against the same limit.
     Tensor budget = call_.shaped(picked, DType::Int64, {});
     if (!call_.allocate(budget, {})) return;
+    const bool is_alone = pickers_.size() == 1;
     Addresses addresses{element_offsets(rest, 0, place_),
-                        std::vector<std::int64_t>(picked.element_count().number()),
+                        is_alone ? std::move(pickers_[0].offsets)
+                                 : std::vector<std::int64_t>(picked.element_count().number()),
                         element_offsets(rest, place_, rest.shape.listed())};
     for (const Picker& picker : pickers_) {
-      if (addresses.picked.empty()) break;
+      if (is_alone || addresses.picked.empty()) break;
       Tensor offsets = index_vector(picker.offsets, x_.library);
       offsets.shape = picker.shape;
       const std::vector<std::int64_t> spread = integers_of(call_, stretched(offsets, picked));

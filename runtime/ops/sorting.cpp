@@ -18,7 +18,6 @@
 namespace tsensor::ops {
 namespace {
 
-using algorithms::SortEntry;
 using kernels::AroundAxis;
 using kernels::with_axis_last;
 using Positions = std::vector<std::int64_t>;
@@ -44,15 +43,21 @@ Positions sorted_positions(Call& call, const Tensor& x, const AroundAxis& axes, 
   const std::vector<std::uint64_t> keys = algorithms::order_keys(call, {&x}, x.dtype);
   const std::uint64_t flip = descending ? UINT64_MAX : 0;
   const auto sort_lines = [&](std::int64_t begin, std::int64_t end) {
-    std::vector<SortEntry> line(axes.length);
+    const bool is_in_place = axes.inner == 1 && kept == axes.length;
+    const bool reads_in_place = axes.inner == 1 && !descending;
+    std::vector<std::uint64_t> line(reads_in_place ? 0 : axes.length);
+    Storage scratch((is_in_place ? 1 : 2) * axes.length * sizeof(std::int64_t));
+    auto* const spare = reinterpret_cast<std::int64_t*>(scratch.bytes());
     for (; begin < end; ++begin) {
       const std::int64_t outer = begin / axes.inner;
       const std::int64_t inner = begin % axes.inner;
-      for (std::int64_t i = 0; i < axes.length; ++i)
-        line[i] = {keys[(outer * axes.length + i) * axes.inner + inner] ^ flip, i};
-      algorithms::sort_entries(line);
-      for (std::int64_t i = 0; i < kept; ++i)
-        positions[(outer * kept + i) * axes.inner + inner] = line[i].index;
+      const std::uint64_t* own = &keys[outer * axes.length * axes.inner + inner];
+      for (std::int64_t i = 0; i < std::ssize(line); ++i) line[i] = own[i * axes.inner] ^ flip;
+      std::int64_t* order = is_in_place ? &positions[outer * kept] : spare + axes.length;
+      algorithms::sort_positions(reads_in_place ? own : line.data(), {order, order + axes.length},
+                                 spare);
+      for (std::int64_t i = 0; !is_in_place && i < kept; ++i)
+        positions[(outer * kept + i) * axes.inner + inner] = order[i];
     }
   };
   kernels::parallel_for(axes.outer * axes.inner, kernels::grain_for(8 * axes.length), sort_lines);
@@ -214,6 +219,11 @@ class SliceKeys {
     }
     return false;
   }
+  void sort(Positions& slices) const {
+    if (axes_.outer * axes_.inner == 1)
+      return algorithms::sort_positions(keys_.data(), slices, Positions(slices.size()).data());
+    std::ranges::stable_sort(slices, [&](std::int64_t a, std::int64_t b) { return less(a, b); });
+  }
   bool holds_largest_key(std::int64_t slice) const {
     for (std::int64_t outer = 0; outer < axes_.outer; ++outer)
       for (std::int64_t inner = 0; inner < axes_.inner; ++inner)
@@ -246,9 +256,7 @@ Groups group_slices(Call& call, const Tensor& x, const AroundAxis& axes, const s
   const SliceKeys keys(call, x, axes);
   Positions visited(axes.length);
   std::iota(visited.begin(), visited.end(), 0);
-  if (order != "consecutive")
-    std::stable_sort(visited.begin(), visited.end(),
-                     [&](std::int64_t left, std::int64_t right) { return keys.less(left, right); });
+  if (order != "consecutive") keys.sort(visited);
   Groups groups;
   groups.inverse.resize(axes.length);
   for (const std::int64_t slice : visited) {

@@ -8,6 +8,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <ostream>
 #include <random>
 #include <stdexcept>
@@ -56,6 +57,14 @@ constexpr Reference kReferences[] = {
     {Map::Sigmoid, [](double a, double) { return 1 / (1 + std::exp(-a)); }},
     {Map::Sin, [](double a, double) { return std::sin(a); }},
     {Map::Cos, [](double a, double) { return std::cos(a); }},
+    {Map::Floor, [](double a, double) { return std::floor(a); }},
+    {Map::Ceil, [](double a, double) { return std::ceil(a); }},
+    {Map::Trunc, [](double a, double) { return std::trunc(a); }},
+    {Map::Rint, [](double a, double) { return std::nearbyint(a); }},
+    {Map::IsNan, [](double a, double) -> double { return std::isnan(a); }},
+    {Map::LogicalNot, [](double a, double) -> double { return a == 0; }},
+    {Map::LogicalAnd, [](double a, double b) -> double { return a != 0 && b != 0; }},
+    {Map::LogicalOr, [](double a, double b) -> double { return a != 0 || b != 0; }},
     {Map::Add, [](double a, double b) { return a + b; }},
     {Map::Subtract, [](double a, double b) { return a - b; }},
     {Map::Multiply, [](double a, double b) { return a * b; }},
@@ -87,6 +96,45 @@ TEST_CASE_TEMPLATE("elementwise loops are accurate, special values included", T,
       CHECK_MESSAGE(i == kCount, std::string_view(build->name), " function ",
                     static_cast<int>(reference.function), " of ", left[i % kCount], " gave ",
                     out[i % kCount]);
+    }
+  }
+}
+
+TEST_CASE("sines are accurate near multiples of pi, and far from 0") {
+  std::vector<float> angles(kCount);
+  for (std::int64_t i = 0; i < kCount; ++i) angles[i] = std::pow(i, 2) * std::numbers::pi / 2;
+  std::vector<float> out(kCount);
+  for (const Build* build : available_builds()) {
+    build->single.map(Map::Sin, angles.data(), nullptr, out.data(), kCount);
+    CHECK(std::ranges::equal(out, angles,
+                             [](float y, double x) { return is_close(y, std::sin(x), 1); }));
+    build->single.map(Map::Cos, angles.data(), nullptr, out.data(), kCount);
+    CHECK(std::ranges::equal(out, angles,
+                             [](float y, double x) { return is_close(y, std::cos(x), 1); }));
+  }
+}
+
+TEST_CASE_TEMPLATE("loops over integers wrap", T, std::uint8_t, std::int32_t, std::int64_t) {
+  using Wide = std::uint64_t;
+  const std::pair<Map, T (*)(T, T)> references[] = {
+      {Map::Negative, [](T a, T) { return T(-Wide(a)); }},
+      {Map::Absolute, [](T a, T) { return std::is_unsigned_v<T> || a > 0 ? a : T(-Wide(a)); }},
+      {Map::Invert, [](T a, T) { return T(~a); }},
+      {Map::Subtract, [](T a, T b) { return T(Wide(a) - Wide(b)); }},
+      {Map::Multiply, [](T a, T b) { return T(Wide(a) * Wide(b)); }},
+      {Map::Minimum, [](T a, T b) { return std::min(a, b); }},
+      {Map::Less, [](T a, T b) { return T(a < b); }},
+      {Map::BitXor, [](T a, T b) { return T(a ^ b); }},
+  };
+  std::vector<T> values(kCount + 1), out(kCount);
+  for (Wide i = 0; i < values.size(); ++i) values[i] = T(i * 0x9E3779B97F4A7C15U);
+  values[1] = std::numeric_limits<T>::min();
+  for (const Build* build : available_builds()) {
+    for (const auto& [function, exact] : references) {
+      build->map_integers(function, sizeof(T), values.data(), &values[1], out.data(), kCount);
+      std::int64_t i = 0;
+      while (i < kCount && out[i] == exact(values[i], values[i + 1])) ++i;
+      CHECK(i == kCount);
     }
   }
 }
