@@ -275,13 +275,19 @@ void give_storage(const Call& call, Tensor& out) {
   const double bytes = count_of(out.shape) * static_cast<double>(item_size(out.dtype));
   const auto in_use = static_cast<double>(Storage::bytes_in_use());
   const double limit = std::min(static_cast<double>(call.environment().memory_limit), 0x1p62);
-  // Static mode's tensors are small, and are weighed with the other values.
-  if (in_use + bytes > limit && call.environment().computes_all)
+  if (!call.environment().computes_all) {
+    // Static mode's tensors are weighed with the other values. Only a kernel's scratch is larger.
+    constexpr double kLargestStatic = 1 << 20;
+    if (bytes > kLargestStatic &&
+        !work::afford(static_cast<std::int64_t>(std::min(bytes, 0x1p50) / work::kBytesPerUnit)))
+      throw CannotTell{};
+  } else if (in_use + bytes > limit) {
     throw LimitExceeded{
         fmt::format("a {} tensor of shape {} needs {}, which {}the memory limit of {}", out.dtype,
                     out.shape, kernels::describe_bytes(bytes),
                     bytes > limit ? "is over " : "with the other tensors is over ",
                     kernels::describe_bytes(limit))};
+  }
   constexpr double kBytesWorthACheckpoint = 1 << 18;
   if (bytes >= kBytesWorthACheckpoint) Checkpoints::pass();
   out.storage = std::make_shared<Storage>(static_cast<std::size_t>(bytes));

@@ -151,7 +151,8 @@ Value run_text(Interpreter& in, Arguments& arguments) {
   const bool is_expression = mode.is_bound() ? mode.known_integer() == 1 : kIsEval;
   const auto* text = unwrapped(compiled.is_bound() ? compiled : arguments[0]).as<Str>();
   const Code* code = nullptr;
-  if (text != nullptr && in.call_depth < budget::kCallDepth && afford(in, std::ssize(text->text)))
+  if (text != nullptr && in.call_depth < budget::kCallDepth && afford(in, std::ssize(text->text)) &&
+      work::afford(std::ssize(text->text) * 4 * work::kVisit))
     code = is_expression ? parsed_expression(in, text->text) : parsed(in, text->text);
   if (has_own_locals && !is_expression) note_bound(in.loaded.bound_by_exec[&frame.code], code);
 

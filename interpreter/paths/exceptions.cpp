@@ -92,12 +92,15 @@ const Value& exception_of(Interpreter& in, Raised& raised) {
 }
 
 Flow guarded(Activation& act, Action<Flow> action) {
+  constexpr std::int64_t kUnwinding = 64 * work::kVisit;
   Interpreter& in = act.in;
   try {
     return action();
   } catch (Raised& raised) {
+    work::count(kUnwinding);
     in.exceptions.raised = std::move(raised);
   } catch (const PythonError& error) {
+    work::count(kUnwinding);
     in.exceptions.raised = plain_exception(in, exception_class(in, error.type), error.message);
     in.exceptions.raised.is_model_fault = act.is_library;
     in.exceptions.raised.left_a_library = act.is_library && !act.is_model;

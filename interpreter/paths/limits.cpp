@@ -57,7 +57,9 @@ void weigh_heap(Interpreter& in) {
     return in.heap.weigh().bytes + Storage::bytes_in_use() + budget.meter.kept_bytes;
   };
   std::size_t bytes = 0;
-  if (in.is_dynamic() || (bytes = weight()) > allowed / 2) {
+  // Static mode looks for cycles only before it takes a budget away.
+  const std::size_t mark = budget.bytes_at_weighing > allowed / 2 ? allowed : allowed / 2;
+  if (in.is_dynamic() || ((bytes = weight()) > mark && !budget.is_full)) {
     in.heap.free_cycles();
     bytes = weight();
   }
@@ -93,16 +95,21 @@ void check_endless_loop(const Interpreter& in, const Node& loop, std::int64_t st
 }
 
 void check_duration(const Interpreter& in, const Op& op, std::span<const Datum> arguments) {
-  if (!in.options.time_limit || arguments.empty() || !arguments[0].tensor) return;
+  if (arguments.empty() || !arguments[0].tensor) return;
   const Tensor& matrices = *arguments[0].tensor;
   const int rank = matrices.shape.listed();
-  if (rank < 2 || !matrices.has_data()) return;
+  if (rank < 2 || !matrices.has_data() ||
+      (!in.is_dynamic() &&
+       less(Environment::kStaticElements, matrices.shape.element_count()) != Truth::No))
+    return;
   const auto* row =
       std::ranges::find(kFactorisations, op.name, &std::pair<std::string_view, double>::first);
   if (row == std::end(kFactorisations)) return;
   const Size side = min(matrices.shape[rank - 1], matrices.shape[rank - 2]);
   const double flops = row->second * static_cast<double>(side.number()) *
                        static_cast<double>(matrices.shape.element_count().number());
+  if (!in.is_dynamic()) return work::count(static_cast<std::int64_t>(flops / 4));
+  if (!in.options.time_limit) return;
   const double seconds = std::chrono::duration<double>(*in.options.time_limit).count();
   if (flops / kFastestFlops > seconds)
     throw LimitExceeded{fmt::format("{} of shape {} would pass the time limit of {} s", op.name,

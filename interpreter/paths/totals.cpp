@@ -56,10 +56,9 @@ void charge_work(Interpreter& in) {
   Budget& budget = in.budget;
   const std::int64_t steps =
       (budget.meter.done - budget.meter.charged - budget::kFreeWork) / budget::kWorkPerStep;
-  if (steps <= 0) return;
+  if (steps <= 0 || in.is_dynamic()) return;
   budget.meter.charged += steps * budget::kWorkPerStep;
   budget.steps += steps;
-  if (in.is_dynamic()) return;
   stop_if_due(in);
   check_memory(in);
 }

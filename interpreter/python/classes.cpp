@@ -35,6 +35,7 @@ std::vector<Ref<Class>> linearize(std::vector<Lineage> lines) {
     }
     Class* next = ready->front();
     order.emplace_back(next);
+    work::count(work::kVisit + std::ssize(*ready));
     for (Lineage& line : lines) std::erase(line, next);
     std::erase_if(lines, [](const Lineage& line) { return line.empty(); });
   }

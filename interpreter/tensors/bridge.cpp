@@ -229,7 +229,7 @@ Value run_op(Interpreter& in, Library library, const Op& op, std::span<const Dat
   Call call(dialect_of(library), in.environment);
   Datum result;
   work::count(4 * work::kVisit);
-  if (in.budget.deadline && in.is_dynamic()) check_duration(in, op, arguments);
+  if (in.budget.deadline || !in.is_dynamic()) check_duration(in, op, arguments);
   try {
     result = op.run(call, arguments);
   } catch (OpFailure& failure) {

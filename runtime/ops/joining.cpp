@@ -8,12 +8,14 @@
 #include "runtime/op.hpp"
 #include "runtime/ops/basic.hpp"
 #include "runtime/ops/structure.hpp"
+#include "runtime/work.hpp"
 
 namespace tsensor::ops {
 namespace {
 
 /// More parts than this come back as Unknown.
 constexpr std::int64_t kMaxParts = 1 << 20;
+constexpr std::int64_t kWorkPerPart = 8 * work::kVisit;
 
 /// The parts' shapes with the same number of axes listed, closed if any of them is.
 std::vector<Shape> aligned_shapes(Call& call, const Tensors& parts, std::string_view verb) {
@@ -144,6 +146,7 @@ Tensor stack(Call& call, const Tensors& parts, std::int64_t axis) {
 }
 
 Tensors split(Call& call, const Tensor& x, const Sizes& sizes, std::int64_t axis) {
+  if (!work::afford(std::ssize(sizes) * kWorkPerPart)) throw CannotTell{};
   Shape shape = call.require_min_rank(x.shape, 1, "the tensor to split");
   const std::optional<int> position = call.axis(shape, axis);
   require_sizes(call, Shape(sizes));
@@ -165,7 +168,7 @@ Datum unbind(Call& call, const Tensor& x, std::int64_t axis) {
   Shape shape = call.require_min_rank(x.shape, 1, "the tensor to take apart");
   const std::optional<int> position = call.axis(shape, axis);
   const std::optional<std::int64_t> count = position ? shape[*position].known() : std::nullopt;
-  if (!count || *count > kMaxParts) return Datum::unknown();
+  if (!count || *count > kMaxParts || !work::afford(*count * kWorkPerPart)) return Datum::unknown();
   Tensors parts;
   for (std::int64_t i = 0; i < *count; ++i) parts.push_back(index_along(call, x, axis, Size(i)));
   return parts;

@@ -10,6 +10,7 @@
 #include "runtime/op.hpp"
 #include "runtime/ops/arithmetic.hpp"
 #include "runtime/ops/basic.hpp"
+#include "runtime/work.hpp"
 
 namespace tsensor::ops {
 namespace {
@@ -118,6 +119,7 @@ void multiply_batch(const Matrices& left, const Matrices& right, const Integers&
 void compute_product(Call& call, const Tensor& left, const Tensor& right, const Shape& batch,
                      const Tensor& out) {
   if (out.shape.element_count().is(0)) return;
+  work::count(out.shape.element_count().number() / work::kVisit * left.shape[-1].number());
   const DType dtype = kernels::compute_dtype(out.dtype);
   Tensor wide = out;
   if (dtype != out.dtype) {

@@ -158,6 +158,7 @@ def fill(depth):
     if depth:
         fill(depth - 1), fill(depth - 1)
 fill(40)
+row = [0] * 50000
 )",
                                            made);
     const Outcome outcome = attempt("check --mode static --max-memory 4M --show-undecided",
@@ -183,8 +184,9 @@ def split(x, n):
 }
 
 TEST_CASE_FIXTURE(Limits, "a static pass that passes --timeout says so, and is no error") {
-  const Outcome outcome = attempt("check --mode static --timeout 0.001",
-                                  "def f(n):\n    return f(n - 1) + f(n - 1) if n else 1\nf(60)");
+  const Outcome outcome = attempt(
+      "check --mode static --timeout 0.001",
+      "seen = [0]\ndef f(n):\n    seen[0] += 1\n    return f(n - 1) + f(n - 1) if n else 1\nf(60)");
   CHECK(outcome.status == 0);
   CHECK_CONTAINS(outcome.out, "note[limit-exceeded]: what follows was not checked");
 }

@@ -91,9 +91,9 @@ class ZipIterator final : public Iterator {
       : parts_(std::move(parts)), function_(std::move(function)), is_strict_(is_strict) {
     for (const Ref<Iterator>& part : parts_)
       if (const auto* inner = dynamic_cast<const ZipIterator*>(part.get()))
-        depth_ = std::max(depth_, inner->depth_ + 1);
-    // Each level is a call on the C++ stack.
-    if (depth_ > budget::kCallDepth) throw CannotTell{};
+        nested_ += inner->nested_ + 1;
+    // Each is a call on the C++ stack, for every item.
+    if (nested_ > budget::kCallDepth) throw CannotTell{};
   }
 
   std::optional<std::int64_t> remaining() const override {
@@ -136,6 +136,7 @@ class ZipIterator final : public Iterator {
   }
   Step advance(Interpreter& in, Value& item) override {
     if (parts_.empty()) return Step::Done;
+    work::count((2 + std::ssize(parts_)) * work::kVisit);
     if (summary_.empty()) {
       Values row(parts_.size());
       bool is_certain = true;
@@ -162,7 +163,7 @@ class ZipIterator final : public Iterator {
   const std::vector<Ref<Iterator>> parts_;
   const Value function_;
   const bool is_strict_;
-  int depth_ = 0;
+  std::int64_t nested_ = 0;
   /// Describes each part's items, once one part's length has turned out to be unknown.
   Values summary_;
 };
