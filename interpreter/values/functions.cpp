@@ -26,11 +26,17 @@ void Module::join_state(const Object& other, Joiner& joiner) {
     Namespace::Version taken = *theirs.version_;
     attributes.swap(taken);
   } else if (stage == Stage::Fresh || theirs.stage != Stage::Fresh) {
-    Namespace differing;
-    differing.is_open = theirs.version_->is_open;
-    for (const auto& [position, entry] : theirs.version_->differing)
-      differing.set(entry.name, entry.value, entry.is_optional);
-    join_attributes(attributes.differing_from(*theirs.version_), differing, joiner);
+    // A join asks whether anything else holds a value, so neither side's are copied.
+    Namespace::Version& version = *theirs.version_;
+    std::vector<Namespace::Entry> names = attributes.differing_from(version);
+    for (Namespace::Entry& entry : names) entry.value = Value();
+    Namespace lent;
+    lent.is_open = version.is_open;
+    for (auto& [position, entry] : version.differing)
+      lent.set(entry.name, std::move(entry.value), entry.is_optional);
+    join_attributes(names, lent, joiner);
+    for (auto& [position, entry] : version.differing)
+      if (const Namespace::Entry* own = lent.entry(entry.name)) entry.value = own->value;
   }
   stage = std::max(stage, theirs.stage);
 }
