@@ -9,7 +9,7 @@
 
 #include "analyzer/hints/trial.hpp"
 #include "analyzer/inspection/source_tree.hpp"
-#include "analyzer/origins/notes.hpp"
+#include "analyzer/origins/wording.hpp"
 #include "analyzer/verdict.hpp"
 #include "interpreter/launch/choices.hpp"
 
@@ -31,7 +31,7 @@ constexpr std::size_t kDynamicMemoryBudget = std::size_t{1} << 30U;
 struct Finding {
   std::string code;
   hints::Target target;
-  std::vector<Note> notes;
+  Wording wording;
   std::vector<Candidate> candidates;
 };
 
@@ -48,12 +48,12 @@ class Investigator final : public Provenance {
   explicit Investigator(const CheckOptions& options)
       : Provenance(options.evaluator.launch), files_(options.evaluator.files) {}
 
-  void on_diagnostic(const Failure& failure, Diagnostic& /*diagnostic*/) override {
+  void on_diagnostic(const Failure& failure, Diagnostic& diagnostic) override {
     if (findings.size() >= kMostErrorsTraced || is_done) return;
     findings.push_back(
         {failure.code,
          {extent_of(failure.place), failure.place.node->span, evaluations_of(failure.place.node)},
-         trace_failure(failure, *this, files_),
+         word_failure(failure, diagnostic, *this, files_),
          hints::propose(failure, *this)});
     is_done = !wanted.empty() && std::ranges::all_of(wanted, [&](const Diagnostic* error) {
       return finding_for(*error) != nullptr;
@@ -158,19 +158,13 @@ std::vector<Hint> try_candidates(const Finding& finding, hints::Trials& trials,
   return offered;
 }
 
-void add_notes(Diagnostic& error, Finding& finding) {
-  error.notes.insert(error.notes.begin(), std::make_move_iterator(finding.notes.begin()),
-                     std::make_move_iterator(finding.notes.end()));
-  finding.notes.clear();
-}
-
 /// A hint has to be tried statically, so what fails only with values gets notes alone.
 void trace_with_values(const SharedSource& file, CheckOptions options, Diagnostic& error) {
   options.evaluator.time_limit = kDynamicTimeBudget;
   options.evaluator.memory_limit = std::min(options.evaluator.memory_limit, kDynamicMemoryBudget);
   Investigator investigator(options);
   evaluate(file, options, {.is_dynamic = true, .inspectors = {&investigator}});
-  if (Finding* finding = investigator.finding_for(error)) add_notes(error, *finding);
+  if (Finding* finding = investigator.finding_for(error)) reword(error, finding->wording, false);
 }
 
 /// A default may also act by picking a branch, a class or a file, which no origin shows.
@@ -222,7 +216,7 @@ void advise(const SharedSource& file, const CheckOptions& options, Report& repor
       untraced = &error;
       continue;
     }
-    add_notes(error, *finding);
+    reword(error, finding->wording, report.has_values);
     error.hints = try_candidates(*finding, trials, options);
   }
   if (untraced != nullptr && report.has_values) trace_with_values(file, options, *untraced);

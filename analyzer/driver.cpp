@@ -11,6 +11,8 @@
 #include "analyzer/collector.hpp"
 #include "analyzer/entries/uncalled.hpp"
 #include "analyzer/lints/linter.hpp"
+#include "analyzer/names/headlines.hpp"
+#include "analyzer/names/size_namer.hpp"
 #include "analyzer/verdict.hpp"
 #include "interpreter/files/listing_order.hpp"
 #include "interpreter/interpreter.hpp"
@@ -109,8 +111,14 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
   settings.traces = std::ranges::any_of(pass.inspectors, &Inspector::wants_traces);
   settings.replacement = pass.replacement;
 
-  Collector collector(pass.inspectors, lists_undecided(options));
+  // What a running program prints stays the same whoever is watching.
+  std::optional<SizeNamer> namer;
+  Inspectors inspectors = pass.inspectors;
+  if (!pass.is_running && std::ranges::any_of(inspectors, &Inspector::wants_names))
+    inspectors.insert(inspectors.begin(), &namer.emplace());
+  Collector collector(inspectors, lists_undecided(options));
   Evaluator evaluator(std::move(settings), collector);
+  if (namer) namer->follow(evaluator.interpreter());
   Environment& environment = evaluator.interpreter().environment;
   environment.has_batch_axis = truth_of(has_batch_axis);
   LaunchState& launch = evaluator.interpreter().launch;
@@ -202,7 +210,9 @@ Report check(const SharedSource& file, const CheckOptions& options, const Inspec
   if (comments) all.push_back(comments.get());
   Report report = check_in_mode(file, options, all);
   sort_and_merge(report.diagnostics);
-  if (report.steps <= options.most_steps_advised) advise(file, options, report);
+  if (report.steps > options.most_steps_advised) return report;
+  advise(file, options, report);
+  name_sizes_in_headlines(file, options, report);
   return report;
 }
 

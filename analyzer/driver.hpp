@@ -50,6 +50,8 @@ class Inspector : public Observer {
  public:
   /// Whether `on_value` and `on_primitive` are needed, which slows evaluation.
   virtual bool wants_traces() const { return false; }
+  /// Whether unknown sizes are to be spelled with the program's names for them. Needs traces.
+  virtual bool wants_names() const { return false; }
   /// `check` may evaluate a file twice, and each evaluation starts with this call.
   virtual void on_start(const SharedSource& /*file*/) {}
   void on_failure(const Failure& /*failure*/) override {}

@@ -13,6 +13,7 @@ namespace tsensor {
 class ShapeRecorder : public Inspector {
  public:
   bool wants_traces() const override { return true; }
+  bool wants_names() const override { return true; }
   void on_start(const SharedSource& file) override;
   void on_value(Place place, const Value& value) override;
   void on_operation(const Operation& operation) override;

@@ -119,6 +119,15 @@ Place only_call_of(Place place, const Provenance& provenance) {
   return found;
 }
 
+const Node* refusing_test(const Failure& failure) {
+  if (failure.is_operation) return nullptr;
+  if (failure.code == "assertion-failed") return failure.place.node;
+  const NodePath path = path_to(failure.place);
+  const auto test = std::ranges::find(path.rbegin(), path.rend(), NodeKind::If, &Node::kind);
+  return failure.place.node->kind == NodeKind::Raise && test != path.rend() ? (*test)->children[0]
+                                                                            : nullptr;
+}
+
 std::vector<FunctionUse> functions_behind(const Failure& failure, const Provenance& provenance) {
   std::vector<FunctionUse> found;
   const Node& call = *failure.place.node;

@@ -28,6 +28,9 @@ Place argument_for(Place parameter, Place call);
 /// The only call that was seen of the function around `place`, or of its class for `__init__`.
 Place only_call_of(Place place, const Provenance& provenance);
 
+/// The condition of an assertion that fails, or of the innermost `if` around a `raise`; or null.
+const Node* refusing_test(const Failure& failure);
+
 /// A function of the user's, and the expression that names it.
 struct FunctionUse {
   Place name;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "analyzer/origins/provenance.hpp"
@@ -13,6 +14,8 @@ std::vector<Note> trace_failure(const Failure& failure, const Provenance& proven
 
 /// The innermost layer of a failure that the user's source built, or null.
 const Instance* failing_layer(const Failure& failure);
+/// What the source calls the layer at `depth` of a failure: `self.body.3`.
+std::string layer_name(const Failure& failure, std::size_t depth);
 /// Whether a failure may be about its operands' dtypes rather than their shapes.
 bool is_about_dtypes(const Failure& failure);
 

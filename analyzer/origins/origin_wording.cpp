@@ -18,7 +18,9 @@ std::string values_in(Place arithmetic, const Provenance& provenance) {
     if (values.size() != 1 || node.op != Operator::None || node.kind == NodeKind::Int) return;
     if (outer != nullptr && contains(outer->span, node.span)) return;
     outer = &node;
-    std::string text = fmt::format("{} is {}", quoted_source({arithmetic.file, &node}), values[0]);
+    const std::string source = quoted_source({arithmetic.file, &node});
+    if (source == values[0].to_string()) return;
+    std::string text = fmt::format("{} is {}", source, values[0]);
     if (std::ranges::find(names, text) == names.end()) names.push_back(std::move(text));
   });
   if (names.size() > kMostNamesValued) return {};
@@ -29,25 +31,36 @@ std::string values_in(Place arithmetic, const Provenance& provenance) {
 
 }  // namespace
 
+std::string describe_product(const NoteList& list, const Shape& maps, Size size, Place place) {
+  std::string product;
+  for (const Size factor : merged_axes(maps, size)) {
+    const std::string text = factor.to_string();
+    product +=
+        (product.empty() ? "" : " x ") + (text.find(' ') == text.npos ? text : "(" + text + ")");
+  }
+  return product.empty()
+             ? product
+             : fmt::format("{} = {}, flattened on {}", size, product, list.where(place));
+}
+
 std::string describe_origin(const NoteList& list, const Origin& origin, Size size) {
   const Place place = origin.place;
   const Node& node = *place.node;
   const std::string source = quoted_source(place);
   if (!origin.inputs.empty() && origin.inputs.front().listed() > 0) {
-    std::string product;
-    for (const Size factor : merged_axes(origin.inputs.front(), size)) {
-      product += (product.empty() ? "" : " x ") + factor.to_string();
-    }
-    const bool flattens = is_among(called_name(node), "flatten view reshape ravel") ||
-                          (origin.layers.size() == 1 &&
-                           origin.layers[0].output.listed() < origin.layers[0].input.listed());
-    if (!product.empty() && flattens) {
-      return fmt::format("{} = {}, flattened on {}", size, product, list.where(place));
+    if (is_among(called_name(node), "flatten view reshape ravel")) {
+      if (std::string text = describe_product(list, origin.inputs.front(), size, place);
+          !text.empty())
+        return text;
     }
     return fmt::format("{} comes from {}, which was given {}", size, list.cited(place),
                        listed(origin.inputs));
   }
   const NodePath path = path_to(place);
+  const Place statement = statement_of(place);
+  if (node.kind == NodeKind::Variable && node.name == size.to_string() &&
+      statement.node->kind == NodeKind::Assign && !contains((*statement.node)[0].span, node.span))
+    return fmt::format("{} is set by {}", size, list.cited(statement));
   const std::string name = name_given(*place.file, path);
   if (node.kind == NodeKind::Int) {
     if (!name.empty() && !is_among(name, "size shape")) {

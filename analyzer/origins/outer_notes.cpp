@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analyzer/origins/definitions.hpp"
 #include "analyzer/origins/note_list.hpp"
 #include "interpreter/files/file_system.hpp"
 #include "interpreter/launch/choices.hpp"
@@ -71,6 +72,10 @@ class ChoiceSearch {
       for (const Size part : origin->parts) follow(part);
       return;
     }
+    // The `-1` of a reshape is what its other sizes leave.
+    if (merged_axes(origin->inputs.front(), size).empty() &&
+        std::ranges::any_of(origin->parts, [](Size part) { return part.is(-1); }))
+      for (const Size part : origin->parts) follow(part);
     follow_through(origin->layers, size);
     const int axis = holder != nullptr ? axis_holding(*holder, size) : -1;
     for (const Shape& input : origin->inputs) {
@@ -83,9 +88,7 @@ class ChoiceSearch {
 
   /// Sizes get no origins between the layers of one call, so those that went in stand for them.
   void follow_through(const std::vector<Transit>& layers, Size size) {
-    const auto flattens = [&](const Transit& layer) {
-      return !merged_axes(layer.input, size).empty();
-    };
+    const auto flattens = [&](const Transit& layer) { return flattens_to(layer, size); };
     const auto flattening = std::ranges::find_if(layers, flattens);
     if (flattening == layers.end()) return;
     const Shape& maps = flattening->input;
@@ -107,57 +110,45 @@ class ChoiceSearch {
   std::set<const Origin*> seen_;
 };
 
-/// For two maps whose heights or widths differ: the settings of the layer that joins them, and of
-/// those that scaled them.
-void follow_scalings(const NoteList& list, std::pair<Size, Size> clash, ChoiceSearch& search) {
-  constexpr int kFirstSpatialAxis = 2;
-  for (const Operand& operand : list.failure.operands) {
-    const auto maps = tensors_in(operand.value);
-    const auto holder =
-        std::ranges::find_if(maps, [&](const auto& map) { return holds(map->shape, clash.first); });
-    const int axis = holder != maps.end() ? axis_holding((*holder)->shape, clash.first) : -1;
-    if (axis < kFirstSpatialAxis) continue;
-    const std::vector<Size> settings =
-        list.provenance.scalings().behind(axis, clash.first, clash.second);
-    if (settings.empty()) return;
-    if (const std::vector<Passage>& open = list.provenance.open_layers(); !open.empty()) {
-      const std::size_t earlier = search.found.size();
-      for (const auto& entry : open.back().entry.call.layer.as<Instance>()->attributes.entries()) {
-        const std::optional<Size> size = leading_integer(entry.value);
-        if (size && search.found.size() == earlier) search.follow(*size);
-      }
-    }
-    for (const Size setting : settings) search.follow(setting);
-    return;
+/// A table of layers may have joined the wrong ones, so the row of the layer that failed counts.
+void note_joining_layer(NoteList& list) {
+  const std::vector<Passage>& open = list.provenance.open_layers();
+  if (open.empty()) return;
+  const Value& layer = open.back().entry.call.layer;
+  for (const auto& entry : layer.as<Instance>()->attributes.entries()) {
+    const std::optional<Size> size = leading_integer(entry.value);
+    const Origin* origin = size ? list.provenance.origin_of(*size) : nullptr;
+    const auto location = origin != nullptr && origin->outer
+                              ? location_in_file(*origin->outer, list.files)
+                              : std::nullopt;
+    if (!location) continue;
+    return list.add(
+        Strand::Choices,
+        {fmt::format("the {} that joins them is set up on line {} of {}", class_name(layer),
+                     origin->outer->line, last_name_of(origin->outer->path)),
+         location, true});
   }
 }
 
-/// The condition of an assertion that fails, or of the innermost `if` around a `raise`; or null.
-const Node* refusing_test(const Failure& failure) {
-  if (failure.is_operation) return nullptr;
-  if (failure.code == "assertion-failed") return failure.place.node;
-  const NodePath path = path_to(failure.place);
-  const auto test = std::ranges::find(path.rbegin(), path.rend(), NodeKind::If, &Node::kind);
-  return failure.place.node->kind == NodeKind::Raise && test != path.rend() ? (*test)->children[0]
-                                                                            : nullptr;
+/// For two maps whose heights or widths differ: the settings of the layers that scaled them, and of
+/// the one that joins them.
+void follow_scalings(NoteList& list, std::pair<Size, Size> clash, ChoiceSearch& search) {
+  constexpr int kFirstSpatialAxis = 2;
+  const Shape* holder = list.holder_of(clash.first);
+  const int axis = holder != nullptr ? axis_holding(*holder, clash.first) : -1;
+  if (axis < kFirstSpatialAxis) return;
+  const Scalings& scalings = list.provenance.scalings();
+  const std::vector<Size> settings = scalings.behind(axis, clash.first, clash.second);
+  if (settings.empty()) return;
+  const std::optional<Size> odd = scalings.odd_one();
+  if (const Origin* origin = odd ? list.provenance.origin_of(*odd) : nullptr)
+    note_choice(list, Strand::Choices, *origin, *odd);
+  note_joining_layer(list);
+  for (const Size setting : settings) search.follow(setting);
 }
 
-/// Says where the numbers that such a condition names were written.
-void note_tested_numbers(NoteList& list, const Node& test) {
-  visit_nodes(test, [&](const Node& node) {
-    const std::span<const Size> values = list.provenance.integers_at(&node);
-    const Origin* origin = values.size() == 1 ? list.provenance.origin_of(values[0]) : nullptr;
-    if (origin != nullptr && !origin->outer && origin->place.node->kind == NodeKind::Int &&
-        !is_within(origin->place, list.here(&test)) && !list.is_noted(origin->place))
-      list.postponed.emplace_back(origin->place, describe_origin(list, *origin, values[0]));
-  });
-}
-
-/// Without two sizes that clash, any that the failing expression or a test around it uses may be
-/// the cause.
+/// Without two sizes that clash, any that an operand has may be the cause.
 void follow_all_operands(const NoteList& list, ChoiceSearch& search) {
-  search.follow_integers_in(*list.failure.place.node);
-  if (const Node* test = refusing_test(list.failure)) search.follow_integers_in(*test);
   for (const TensorUse& use : list.tensors) {
     const Shape& shape = use.tensor->shape;
     for (int axis = shape.listed(); axis-- > 0;) search.follow(shape[axis], &shape);
@@ -166,12 +157,13 @@ void follow_all_operands(const NoteList& list, ChoiceSearch& search) {
 
 }  // namespace
 
-void note_choice(NoteList& list, const Origin& origin, Size size) {
+void note_choice(NoteList& list, Strand strand, const Origin& origin, Size size) {
   if (!origin.outer || !list.choices.insert(origin.outer.get()).second) return;
   const OuterPlace& source = *origin.outer;
   if (is_default(source)) {
-    return list.add(origin.place, fmt::format("{} is {}, set on {}", size, source.label,
-                                              list.where(origin.place)));
+    return list.add(
+        strand, origin.place,
+        fmt::format("{} is {}, set on {}", size, source.label, list.where(origin.place)));
   }
   Note note{.location = location_in_file(source, list.files)};
   note.has_excerpt = note.location.has_value();
@@ -181,33 +173,36 @@ void note_choice(NoteList& list, const Origin& origin, Size size) {
     note.message = fmt::format("{} is {}, set on line {} of {}", size, source.label, source.line,
                                last_name_of(source.path));
   } else {
-    note.message = fmt::format("{} comes from {}, in {}", size, source.label,
-                               shown_path(source.path, list.files));
+    // A data file has no line to show, so the note stands where it is read.
+    note.message = fmt::format("{} comes from {}, in {}, read on {}", size, source.label,
+                               shown_path(source.path, list.files), list.where(origin.place));
+    note.location = Location::of(origin.place);
   }
-  if (std::ranges::find(list.notes, note.message, &Note::message) == list.notes.end())
-    list.notes.push_back(std::move(note));
+  list.add(strand, std::move(note));
 }
 
 void note_choices(NoteList& list) {
+  if (is_about_dtypes(list.failure)) return;
   ChoiceSearch search(list.provenance);
-  if (const auto& clash = list.failure.clash) {
+  if (const auto& clash = list.clash) {
     follow_scalings(list, *clash, search);
     for (const Size size : {clash->first, clash->second}) {
-      const auto holder = std::ranges::find_if(
-          list.tensors, [&](const TensorUse& use) { return holds(use.tensor->shape, size); });
       if (size.origin() == 0 && !list.failure.layers.empty())
         search.follow_through(list.provenance.transits(), size);
-      search.follow(size, holder != list.tensors.end() ? &holder->tensor->shape : nullptr);
+      search.follow(size, list.holder_of(size));
     }
-  } else if (!is_about_dtypes(list.failure)) {
-    follow_all_operands(list, search);
   }
+  if (!list.clash || !list.failure.is_operation || list.failure.code == "reshape-mismatch") {
+    search.follow_integers_in(*list.failure.place.node);
+    if (const Node* test = refusing_test(list.failure)) search.follow_integers_in(*test);
+  }
+  if (!list.clash && !list.is_about_axes()) follow_all_operands(list, search);
   // What someone has changed is the likelier mistake.
   std::stable_partition(search.found.begin(), search.found.end(),
                         [](const auto& each) { return !is_default(*each.first->outer); });
-  for (const auto& [origin, size] : search.found)
-    if (list.choices.size() < kMostOuterNotes) note_choice(list, *origin, size);
-  if (const Node* test = refusing_test(list.failure)) note_tested_numbers(list, *test);
+  for (const auto& [origin, size] : search.found) {
+    if (list.choices.size() < kMostOuterNotes) note_choice(list, Strand::Choices, *origin, size);
+  }
 }
 
 }  // namespace tsensor

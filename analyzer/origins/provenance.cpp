@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/inspection/operation_view.hpp"
+#include "analyzer/inspection/source_tree.hpp"
 #include "interpreter/launch/choices.hpp"
 #include "interpreter/values/containers.hpp"
 #include "interpreter/values/functions.hpp"
@@ -39,6 +40,16 @@ Lineage interleaved(const std::vector<const Lineage*>& sources) {
     }
   }
   return merged;
+}
+
+/// A stride other than 1 scales a length, and without one a kernel crops it.
+std::optional<Size> resizing_setting(const Instance& layer) {
+  for (const std::string_view name : {"stride", "strides", "_given_scale", "kernel_size"}) {
+    const Value* value = layer.attributes.find(Name(name));
+    const std::optional<Size> size = value != nullptr ? leading_integer(*value) : std::nullopt;
+    if (size && !size->is(1)) return size;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -130,9 +141,14 @@ void Provenance::on_layer_left(const Value& result) {
   const auto inputs = tensors_in(Value::tuple(left.entry.call.inputs));
   const auto outputs = tensors_in(result);
   const auto* layer = left.entry.call.layer.as<Instance>();
-  if (!left.has_sublayers && layer != nullptr && !inputs.empty() && !outputs.empty() &&
-      transits_.size() < kMostResizes && !is_same_shape(inputs[0]->shape, outputs[0]->shape)) {
-    transits_.push_back({left.entry.place, layer->built_at, inputs[0]->shape, outputs[0]->shape});
+  // An input of which nothing is known has no axes to follow.
+  const Shape input = inputs.empty() ? Shape() : inputs[0]->shape;
+  if (!left.has_sublayers && layer != nullptr && !outputs.empty() &&
+      !is_same_shape(input, outputs[0]->shape)) {
+    recent_transits_.push_back({left.entry.place, layer->built_at, input, outputs[0]->shape,
+                                class_name(left.entry.call.layer), resizing_setting(*layer)});
+    if (transits_.size() < kMostResizes) transits_.push_back(recent_transits_.back());
+    if (recent_transits_.size() > kMostResizes) recent_transits_.pop_front();
   }
   if (layer != nullptr && !inputs.empty() && !outputs.empty() && !outer_origins_.empty()) {
     scalings_.record(*layer, inputs[0]->shape, outputs[0]->shape, [this](Size size) {
@@ -140,10 +156,14 @@ void Provenance::on_layer_left(const Value& result) {
       return origin != nullptr && origin->outer;
     });
   }
-  const std::string shapes = shapes_text(result);
-  if (open_.empty() || shapes.empty() || shapes == shapes_text(left.entry.call.inputs)) return;
+  const Operand given{.value = Value::tuple(left.entry.call.inputs)};
+  const Operand made{.value = result};
+  std::vector<Shape> shapes = shapes_of({&made, 1});
+  if (open_.empty() || shapes.empty() ||
+      std::ranges::equal(shapes, shapes_of({&given, 1}), is_same_shape))
+    return;
   Passage& parent = open_.back();
-  parent.steps.push_back(class_name(left.entry.call.layer) + " " + shapes);
+  parent.steps.emplace_back(class_name(left.entry.call.layer), std::move(shapes));
   if (parent.steps.size() > kMostStepsShown) {
     parent.steps.erase(parent.steps.begin());
     parent.has_more_steps = true;
@@ -209,19 +229,26 @@ bool Derivation::keeps_shape() const {
 
 bool Resize::is_uneven() const { return !floor_mod(max(before, after), min(before, after)).is(0); }
 
-std::vector<Resize> Provenance::resizes_of(const Shape& shape, int axis) const {
+std::vector<Resize> Provenance::resizes_of(const Shape& shape, int axis,
+                                           std::span<const Transit> layers) const {
   std::vector<Resize> steps;
   const auto has_axis = [&](const Shape& other) { return other.listed() == shape.listed(); };
-  for (Size size = shape[axis]; steps.size() < kMostResizes;) {
+  const auto add_layers = [&](std::span<const Transit> transits) {
+    for (std::size_t i = transits.size(); i-- > 0;) {
+      const Transit& layer = transits[i];
+      if (!has_axis(layer.input) || !has_axis(layer.output)) break;
+      if (equal(layer.input[axis], layer.output[axis]) == Truth::Yes) continue;
+      steps.push_back({layer.place, layer.built_at, layer.input[axis], layer.output[axis],
+                       layer.name, layer.setting});
+    }
+  };
+  if (shape[axis].origin() == 0) add_layers(layers);
+  for (Size size = steps.empty() ? shape[axis] : steps.back().before;
+       steps.size() < kMostResizes;) {
     const Origin* origin = origin_of(size);
     if (origin == nullptr || origin->inputs.empty() || !has_axis(origin->inputs.front())) break;
     const Size before = origin->inputs.front()[axis];
-    for (std::size_t i = origin->layers.size(); i-- > 0;) {
-      const Transit& layer = origin->layers[i];
-      if (!has_axis(layer.input) || !has_axis(layer.output)) break;
-      if (equal(layer.input[axis], layer.output[axis]) == Truth::Yes) continue;
-      steps.push_back({layer.place, layer.built_at, layer.input[axis], layer.output[axis]});
-    }
+    add_layers(origin->layers);
     if (origin->layers.empty() && equal(before, size) != Truth::Yes) {
       steps.push_back({origin->place, {}, before, size});
     }
@@ -257,6 +284,9 @@ std::vector<Size> Provenance::latest_integers_in(const Node& node) const {
   std::vector<Size> integers;
   for (const Node* child : node.children) {
     if (child == nullptr || integers.size() >= kMostSizesPerNode) continue;
+    if (child->kind == NodeKind::Keyword &&
+        is_among(child->name.text(), "seed random_state num_workers verbose"))
+      continue;
     const auto found = records_.find(child);
     const std::optional<Size> own =
         found != records_.end() ? found->second.latest_integer : std::nullopt;
@@ -278,6 +308,10 @@ int axis_holding(const Shape& shape, Size size) {
   while (axis >= 0 && !(shape[axis].identical(size) && shape[axis].origin() == size.origin()))
     --axis;
   return axis;
+}
+
+bool flattens_to(const Transit& layer, Size size) {
+  return layer.output.listed() < layer.input.listed() && !merged_axes(layer.input, size).empty();
 }
 
 Sizes merged_axes(const Shape& input, Size size) {

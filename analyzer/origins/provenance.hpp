@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -24,6 +25,10 @@ struct Transit {
   Place built_at;
   Shape input;
   Shape output;
+  /// The layer's class.
+  std::string name;
+  /// Its stride, scale or kernel: whichever does most to the lengths of its input.
+  std::optional<Size> setting;
 };
 
 /// The expression that chose a size.
@@ -47,6 +52,9 @@ struct Resize {
   Place built_at;
   Size before;
   Size after;
+  /// As in a Transit; both are empty for an op.
+  std::string name;
+  std::optional<Size> setting;
 
   /// Whether it did more than scale the axis, as a convolution without padding does.
   bool is_uneven() const;
@@ -78,8 +86,8 @@ using Lineage = std::vector<std::shared_ptr<const Derivation>>;
 /// The way of a call through a layer.
 struct Passage {
   LayerStack::Entry entry;
-  /// The last sublayers that returned, each as `Linear (14, 96)`.
-  std::vector<std::string> steps;
+  /// The last sublayers that returned: their classes, and the shapes that they gave.
+  std::vector<std::pair<std::string, std::vector<Shape>>> steps;
   bool has_more_steps = false;
   bool has_sublayers = false;
 };
@@ -91,6 +99,7 @@ class Provenance : public Inspector {
   explicit Provenance(const Launch& launch) : words_(launch) {}
 
   bool wants_traces() const override { return true; }
+  bool wants_names() const override { return true; }
   void on_operation(const Operation& operation) override;
   void on_primitive(const Primitive& primitive) override;
   void on_value(Place place, const Value& value) override;
@@ -103,7 +112,9 @@ class Provenance : public Inspector {
   const Origin* origin_of(Size size) const;
   const Lineage& lineage_of(const Tensor* tensor) const;
   /// The steps that brought an axis to its size, earliest first.
-  std::vector<Resize> resizes_of(const Shape& shape, int axis) const;
+  /// `layers` are those that gave the shape, if the size has no origin since it never left them.
+  std::vector<Resize> resizes_of(const Shape& shape, int axis,
+                                 std::span<const Transit> layers = {}) const;
   /// The tensor that an expression gave last, if it is still alive.
   std::shared_ptr<const Tensor> tensor_at(const Node* node) const;
   /// The function of the user's that an expression gave last, or null.
@@ -118,6 +129,8 @@ class Provenance : public Inspector {
   const std::vector<Place>& calls() const { return calls_; }
   /// The innermost layers that the latest call of a layer in the source has run.
   const std::vector<Transit>& transits() const { return transits_; }
+  /// The last few layers that changed a shape, whatever called them. The latest comes last.
+  const std::deque<Transit>& recent_transits() const { return recent_transits_; }
   const Scalings& scalings() const { return scalings_; }
   /// The layers whose calls are under way.
   const std::vector<Passage>& open_layers() const { return open_; }
@@ -146,6 +159,7 @@ class Provenance : public Inspector {
   std::vector<Place> calls_;
   TensorMap<Past> pasts_;
   std::vector<Transit> transits_;
+  std::deque<Transit> recent_transits_;
   LayerStack stack_;
   LaunchWords words_;
   Scalings scalings_;
@@ -156,6 +170,8 @@ class Provenance : public Inspector {
 /// The last axis of `shape` that has this very size, from the same origin; or -1.
 int axis_holding(const Shape& shape, Size size);
 inline bool holds(const Shape& shape, Size size) { return axis_holding(shape, size) >= 0; }
+/// Whether an axis holds the product of several of `input`'s, because of `layer`.
+bool flattens_to(const Transit& layer, Size size);
 /// The last or first axes of `input`, two or more, whose product is `size`; or none.
 Sizes merged_axes(const Shape& input, Size size);
 

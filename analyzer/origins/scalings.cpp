@@ -1,5 +1,9 @@
 #include "analyzer/origins/scalings.hpp"
 
+#include <algorithm>
+#include <map>
+#include <set>
+
 #include "analyzer/inspection/operation_view.hpp"
 #include "analyzer/origins/provenance.hpp"
 
@@ -49,6 +53,20 @@ std::vector<Size> Scalings::behind(int axis, Size first, Size second) const {
     has_second = has_second || entry.output[axis].identical(second);
   }
   return settings;
+}
+
+std::optional<Size> Scalings::odd_one() const {
+  constexpr std::size_t kFewestAlike = 3;
+  // A network that runs again repeats its entries, so each value counts its origins.
+  std::map<std::int64_t, std::set<OriginId>> places;
+  for (const Entry& entry : entries_)
+    places[entry.setting.known().value_or(0)].insert(entry.setting.origin());
+  const auto is_usual = [](const auto& each) { return each.second.size() >= kFewestAlike; };
+  if (std::ranges::none_of(places, is_usual)) return std::nullopt;
+  for (std::size_t i = entries_.size(); i-- > 0;) {
+    if (places[entries_[i].setting.known().value_or(0)].size() == 1) return entries_[i].setting;
+  }
+  return std::nullopt;
 }
 
 }  // namespace tsensor

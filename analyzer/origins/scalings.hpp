@@ -20,6 +20,8 @@ class Scalings {
               const IsOuter& is_outer);
   /// The settings that may have set two lengths of this axis apart, the likeliest first.
   std::vector<Size> behind(int axis, Size first, Size second) const;
+  /// A setting that only one layer has, while several share another.
+  std::optional<Size> odd_one() const;
 
  private:
   struct Entry {

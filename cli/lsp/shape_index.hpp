@@ -22,6 +22,7 @@ class ShapeIndex final : public Inspector {
   explicit ShapeIndex(SharedSource file) : file_(std::move(file)) {}
 
   bool wants_traces() const override { return true; }
+  bool wants_names() const override { return true; }
   void on_value(Place place, const Value& value) override;
 
   const SourceFile& file() const { return *file_; }

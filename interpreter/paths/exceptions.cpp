@@ -3,6 +3,7 @@
 
 #include "interpreter/launch/endings.hpp"
 #include "interpreter/modules/modules.hpp"
+#include "interpreter/paths/assertions.hpp"
 #include "interpreter/paths/control.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/builtins/builtin_types.hpp"
@@ -183,17 +184,14 @@ Flow execute_assert(Activation& act, const Node& statement) {
   }
   const bool is_about_shapes = in.counts.shape_tests != shape_tests ||
                                tests_divisibility(statement[0]) || is_layer_at_work(act);
-  std::string message = "the assertion fails";
-  if (operands.size() == 2)
-    message +=
-        fmt::format(": {} {} {} is false", builtins::to_repr(in, operands[0].value).text,
-                    spelling_of(statement[0].op), builtins::to_repr(in, operands[1].value).text);
+  auto [message, clash] = describe_false_assertion(act, statement[0], operands);
   const Value reason = statement.children[1] != nullptr ? evaluate(act, statement[1]) : Value();
   if (reason.is_bound()) message += fmt::format(" ({})", builtins::to_str(in, reason).text);
 
   const Ref<Class> type = exception_class(in, "AssertionError");
   in.exceptions.raised =
       unplaced_failure(code_of(Fault::AssertionFailed), std::move(message), type);
+  in.exceptions.raised.failure->clash = clash;
   if (act.frame->module->is_tensor_library) return Flow::Raise;
   Raised raised = std::exchange(in.exceptions.raised, {});
   raised.exception = call(in, type, reason.is_bound() ? Values{reason} : Values());
@@ -208,6 +206,7 @@ Flow execute_assert(Activation& act, const Node& statement) {
     const Scoped guard(act.guard_is_about_shapes, in.counts.shape_tests != shape_tests);
     act.node = &statement;
     hand_to_caller(act, in.exceptions.raised.failure->message);
+    in.exceptions.raised.failure->clash = clash;
   }
   return Flow::Raise;
 }

@@ -11,9 +11,22 @@ namespace {
 constexpr int kDeepestTuple = 2;
 constexpr std::size_t kMostItemsMarked = 64;
 
+/// A tokenizer gives its tensors in a `UserDict`, and a network may give them in a kind of dict.
+const Dict* named_results(const Value& value) {
+  const auto* batch = value.as<Instance>();
+  if (batch == nullptr) return nullptr;
+  const Value* data =
+      batch->type->is_model ? batch->attributes.find(TSENSOR_NAME("data")) : nullptr;
+  const auto* named = (data != nullptr ? *data : batch->payload).as<Dict>();
+  return named != nullptr && named->entries().size() <= kMostItemsMarked ? named : nullptr;
+}
+
 void mark_tensors(Interpreter& in, Place place, std::span<const Operand> operands,
                   const Value& value, int depth) {
   if (auto* object = value.as<TensorObject>()) {
+    // `model.parameters()` did not choose the sizes of what it lists.
+    const bool is_listed = depth > 0 || place.node->kind == NodeKind::Variable;
+    if (is_listed && object->type && object->type->name == "Parameter") return;
     std::shared_ptr<Tensor> marked;
     for (int axis = 0; axis < object->tensor->shape.listed(); ++axis) {
       const Size size = object->tensor->shape[axis];
@@ -34,12 +47,9 @@ void mark_tensors(Interpreter& in, Place place, std::span<const Operand> operand
     object->tensor = std::move(marked);
     return;
   }
-  // A tokenizer gives its tensors in a `UserDict`.
-  if (const auto* batch = value.as<Instance>(); batch != nullptr && batch->type->is_model) {
-    const Value* data = depth == 0 ? batch->attributes.find(TSENSOR_NAME("data")) : nullptr;
-    if (const auto* entries = data != nullptr ? data->as<Dict>() : nullptr)
-      for (const Dict::Entry& entry : entries->entries())
-        mark_tensors(in, place, operands, entry.value, kDeepestTuple);
+  if (const Dict* named = depth == 0 && !operands.empty() ? named_results(value) : nullptr) {
+    for (const Dict::Entry& entry : named->entries())
+      mark_tensors(in, place, operands, entry.value, kDeepestTuple);
   }
   const auto* tuple = unwrapped(value).as<Tuple>();
   const auto* list = value.as<List>();
@@ -64,6 +74,15 @@ void trace_value(Interpreter& in, Place place, Value& value) {
   if (in.muted > 0) return;
   mark_origins(in, place, {}, value);
   in.observer.on_value(place, value);
+}
+
+void trace_sample(Interpreter& in, const Value& dataset, Value& sample) {
+  const auto* source = dataset.as<Instance>();
+  const auto is_dataset = [](const Ref<Class>& type) { return type->name == "Dataset"; };
+  if (in.muted == 0 && source != nullptr && source->built_at.node != nullptr &&
+      source->built_at.node->kind == NodeKind::Call &&
+      std::ranges::any_of(source->type->ancestors, is_dataset))
+    mark_tensors(in, source->built_at, {}, sample, 0);
 }
 
 Value trace_layer_call(Interpreter& in, const LayerCall& layer, Action<Value> action) {

@@ -5,6 +5,7 @@
 #include "interpreter/python/object_model.hpp"
 #include "interpreter/python/unknowns.hpp"
 #include "interpreter/tensors/tensors.hpp"
+#include "runtime/symbolic/spelling.hpp"
 
 namespace tsensor {
 namespace {
@@ -182,6 +183,13 @@ Value labelled_size(Interpreter& in, Arguments& arguments) {
   return Value::integer(size);
 }
 
+Value size_called(Interpreter& /*in*/, Arguments& arguments) {
+  const Size size = Size::unknown();
+  if (SymbolNamer* namer = SymbolNamer::current())
+    namer->suggest(size.payload(), text_of(arguments[0]));
+  return Value::integer(size);
+}
+
 Value parameter_names(Interpreter& /*in*/, Arguments& arguments) {
   const auto* method = arguments[0].as<BoundMethod>();
   const auto* function = (method != nullptr ? method->function : arguments[0]).as<Function>();
@@ -301,6 +309,7 @@ constexpr NativeFunction kIntrinsics[] = {
     {"require_equal", require_equal},
     {"unknown", unknown},
     {"unknown_size", labelled_size},
+    {"unknown_size_called", size_called},
     {"unknown_sizes", unknown_sizes},
     {"unknown_bool", [](In&, Arguments&) { return Value::boolean(Truth::Unknown); }},
     {"unknown_float", [](In&, Arguments&) { return Value::unknown(Value::Sort::Float); }},

@@ -59,8 +59,12 @@ void mark(Datum& datum, bool is_tracer) {
 
 Value as_tracer(Interpreter& in, Arguments& arguments) {
   if (tensor_of(arguments[0]) == nullptr) return arguments[0];
-  Datum datum = to_datum(in, arguments[0]);
+  const Datum given = to_datum(in, arguments[0]);
+  Datum datum = given;
   mark(datum, decide(truthiness(in, arguments[1])) == Truth::Yes);
+  // Observers know a tensor by its address, and this one keeps its past.
+  if (const Place place = in.options.traces ? user_site(in) : Place(); place.node != nullptr)
+    in.observer.on_primitive({place, "asarray", {&given, 1}, datum});
   return from_datum(datum, Library::Jax);
 }
 

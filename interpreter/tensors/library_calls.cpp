@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "interpreter/modules/modules.hpp"
+#include "interpreter/paths/observation.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/builtins/support.hpp"
 #include "interpreter/python/execution.hpp"
@@ -331,6 +332,14 @@ bool convert_arguments(Interpreter& in, Frame& frame) {
 }
 
 Value call_model(Interpreter& in, Function& function, Arguments arguments) {
+  if (in.options.traces && function.code.name == TSENSOR_NAME("__getitem__") &&
+      !arguments.positional.empty() && arguments[0].as<Instance>() != nullptr &&
+      in.activation->is_model) {
+    const Value owner = arguments[0];
+    Value item = run_model(in, function, arguments);
+    trace_sample(in, owner, item);
+    return item;
+  }
   const bool is_layer =
       function.code.name == TSENSOR_NAME("forward") && function.module().name == "torch.nn";
   if (in.activation->is_model && !is_layer) return run_model(in, function, arguments);

@@ -146,7 +146,7 @@ TEST_CASE("notes follow a batch back through its loader") {
 TEST_CASE("notes follow a size back to the caller that chose it") {
   CHECK_CONTAINS(
       notes_for("def table(d):\n    return np.arange(0, d, 2)\nt = 2 * table(24)\nt * ones(4)\n"),
-      "table(24) on line 3");
+      "24 was chosen on line 3, in table(24)");
 }
 
 TEST_CASE("notes say what traces a function") {

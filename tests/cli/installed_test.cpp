@@ -29,6 +29,7 @@ TEST_SUITE("cli") {
     const std::string out = check("head = blocks.Head(4)\nhead(torch.ones(3, 5))\n");
     CHECK_CONTAINS(out, "main.py:3:1");
     CHECK_CONTAINS(out, "head.body.1 (Linear) failed on (3, 5), inside an installed package");
+    CHECK_CONTAINS(out, "]: in head.body.1, the input (3, 5) has 5 features");
     CHECK_CONTAINS(out, "blocks/heads.py:15");
     CHECK_CONTAINS(check("head = blocks.Head(4)\nhead.forward(torch.ones(3, 5))\n"),
                    "head.body.1 (Linear)");
