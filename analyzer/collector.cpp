@@ -3,14 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
+#include <tuple>
 
 #include "analyzer/cause.hpp"
+#include "analyzer/inspection/source_tree.hpp"
 #include "analyzer/verdict.hpp"
 #include "interpreter/values/tensor_object.hpp"
 
 namespace tsensor {
 namespace {
+
+constexpr std::size_t kLongestOperand = 200;
 
 bool is_fully_spelled(const Shape& shape) {
   const Shape resolved = shape.resolved();
@@ -24,23 +27,20 @@ bool is_fully_spelled(const Shape& shape) {
 std::string why_undecided(const Operation& operation) {
   for (const Operand& operand : operation.operands) {
     if (operand.node == nullptr) continue;
-    const std::string text = compact_source(operation.place.file->text_of(operand.node->span));
-    if (operand.value.is_unknown()) return fmt::format("nothing is known of {}", text);
+    const auto text = [&] {
+      const Place place{operation.place.file, operand.node};
+      return place.text().size() > kLongestOperand ? quoted_source(place)
+                                                   : compact_source(place.text());
+    };
+    if (operand.value.is_unknown()) return fmt::format("nothing is known of {}", text());
     const Tensor* tensor = tensor_of(operand.value);
     if (tensor != nullptr && !is_fully_spelled(tensor->shape)) {
-      return fmt::format("the shape of {} is only known to be {}", text,
+      return fmt::format("the shape of {} is only known to be {}", text(),
                          TensorSummary::of(*tensor).shape_text());
     }
   }
   return operation.wants_data ? "it depends on values that were not computed"
                               : "it depends on a size or an argument that is not fixed";
-}
-
-Diagnostic note_at(std::string_view code, Place place, std::string message) {
-  return {.code = std::string(code),
-          .severity = Severity::Note,
-          .location = Location::of(place),
-          .message = std::move(message)};
 }
 
 }  // namespace
@@ -93,9 +93,8 @@ void Collector::on_assertion(Place place, bool is_proved) {
 
 void Collector::on_unmodelled(Place place, std::string_view what) {
   if (lists_undecided_ && place.node != nullptr && unmodelled_.insert(place.node).second) {
-    report_.diagnostics.push_back(
-        note_at("unmodelled", place,
-                fmt::format("lost track here: {} is not modelled or was not found", what)));
+    notes_.push_back({"unmodelled", place,
+                      fmt::format("lost track here: {} is not modelled or was not found", what)});
   }
   for (Inspector* inspector : inspectors_) inspector->on_unmodelled(place, what);
 }
@@ -149,16 +148,27 @@ OriginId Collector::origin_outside(Place place, Size size, const OuterPlace& sou
 }
 
 Report Collector::take_report() {
-  std::vector<Diagnostic> notes;
   for (const auto& [node, site] : sites_) {
     if (failed_.contains(node)) continue;
     report_.tally.add(site.file->path(), node->span, site.is_proved);
     if (const auto reason = reasons_.find(node); reason != reasons_.end())
-      notes.push_back(note_at("undecided", {site.file, node}, std::move(reason->second)));
+      notes_.push_back({"undecided", {site.file, node}, std::move(reason->second)});
   }
   // The order of addresses must not show.
-  sort_and_merge(notes);
-  std::ranges::move(notes, std::back_inserter(report_.diagnostics));
+  std::ranges::sort(notes_, {}, [](const PendingNote& note) {
+    const Span& span = note.place.node->span;
+    return std::tie(note.place.file->path(), span.begin, span.end, note.code, note.message);
+  });
+  std::vector<Diagnostic>& diagnostics = report_.diagnostics;
+  for (PendingNote& note : notes_) {
+    const Location* earlier = &note != notes_.data() ? &diagnostics.back().location : nullptr;
+    diagnostics.push_back(
+        {.code = std::string(note.code),
+         .severity = Severity::Note,
+         .location = Location::around(*note.place.file, note.place.node->span, earlier),
+         .message = std::move(note.message)});
+  }
+  notes_.clear();
   reasons_.clear();
   sites_.clear();
   failed_.clear();

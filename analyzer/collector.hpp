@@ -7,6 +7,7 @@
 #include <string_view>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "analyzer/driver.hpp"
 
@@ -47,6 +48,12 @@ class Collector final : public Observer {
     bool is_proved = true;
   };
 
+  struct PendingNote {
+    std::string_view code;
+    Place place;
+    std::string message;
+  };
+
   /// Returns whether this is the first time that the expression was left undecided.
   bool count(Place place, bool is_proved);
 
@@ -58,6 +65,7 @@ class Collector final : public Observer {
   std::unordered_map<const Node*, std::string> reasons_;
   std::set<const Node*> failed_;
   std::set<const Node*> unmodelled_;
+  std::vector<PendingNote> notes_;
 };
 
 }  // namespace tsensor

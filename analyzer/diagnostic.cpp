@@ -80,6 +80,42 @@ Location Location::of(const SourceFile& source, Span span) {
   return location;
 }
 
+Location Location::around(const SourceFile& source, Span span, const Location* earlier) {
+  constexpr std::uint32_t kMostBytesAround = 512;
+  const std::string_view text = source.text();
+  const std::uint32_t first = span.begin - std::min(span.begin, kMostBytesAround);
+  const std::string_view before = source.text_of({first, span.begin});
+  const std::string_view after =
+      text.substr(std::min<std::size_t>(span.end, text.size()), kMostBytesAround);
+  const bool starts_near = first == 0 || before.find('\n') != std::string_view::npos;
+  const bool ends_near = after.size() < kMostBytesAround || after.find('\n') != after.npos;
+  if ((starts_near && ends_near) || source.text_of(span).find('\n') != std::string_view::npos)
+    return of(source, span);
+
+  const bool follows = earlier != nullptr && earlier->file == source.path() &&
+                       earlier->span.begin <= span.begin &&
+                       source.text_of({earlier->span.begin, span.begin}).find('\n') == text.npos;
+  const Location start = follows ? Location() : of(source, {span.begin, span.begin});
+  const Location& known = follows ? *earlier : start;
+  const auto position_of = [&](std::uint32_t offset) {
+    const auto characters = std::ranges::count_if(
+        source.text_of({known.span.begin, offset}),
+        [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; });
+    return Position{known.begin.line, known.begin.column + static_cast<int>(characters)};
+  };
+  const std::string_view lead = before.substr(before.rfind('\n') + 1);
+  const auto offset = static_cast<std::uint32_t>(span.begin - lead.size());
+  return {
+      .file = source.path(),
+      .span = span,
+      .begin = position_of(span.begin),
+      .end = position_of(span.end),
+      .lines =
+          std::string(source.text_of({offset, span.end})).append(after.substr(0, after.find('\n'))),
+      .lines_offset = offset,
+      .cell = known.cell};
+}
+
 std::string Location::line_name() const {
   return "line " + std::to_string(begin.line) +
          (cell != 0 ? " of cell " + std::to_string(cell) : "");

@@ -23,7 +23,7 @@ struct Location {
   Position begin;
   /// Exclusive.
   Position end;
-  /// The whole lines that the span touches, and where the first of them starts in the file.
+  /// The lines that the span touches, and where this text starts in the file.
   std::string lines;
   std::uint32_t lines_offset = 0;
   /// In a notebook, the cell, from 1; lines then count from its top. Otherwise 0.
@@ -31,6 +31,9 @@ struct Location {
 
   static Location of(const SourceFile& source, Span span);
   static Location of(Place place) { return of(*place.file, place.node->span); }
+  /// As `of`, for places of which a line may have thousands: of a very long line it keeps only what
+  /// is near the span, and it counts columns on from `earlier`, if that starts before it there.
+  static Location around(const SourceFile& source, Span span, const Location* earlier = nullptr);
   /// For a problem with a whole file, such as one that cannot be read.
   static Location start_of(std::string path);
 

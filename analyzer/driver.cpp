@@ -13,6 +13,8 @@
 #include "analyzer/lints/linter.hpp"
 #include "analyzer/names/headlines.hpp"
 #include "analyzer/names/size_namer.hpp"
+#include "analyzer/undecided/cause_finder.hpp"
+#include "analyzer/undecided/network_list.hpp"
 #include "analyzer/verdict.hpp"
 #include "interpreter/files/listing_order.hpp"
 #include "interpreter/interpreter.hpp"
@@ -52,6 +54,7 @@ Report settle_with_values(const SharedSource& file, CheckOptions options, Report
   });
   append(settled.diagnostics, std::move(report.diagnostics));
   settled.tally.fill_in(report.tally);
+  settled.unseen.merge(std::move(report.unseen));
   return settled;
 }
 
@@ -123,6 +126,7 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
   environment.has_batch_axis = truth_of(has_batch_axis);
   LaunchState& launch = evaluator.interpreter().launch;
   launch.hides_defaults = pass.hides_defaults;
+  NetworkLog networks;
   for (Inspector* inspector : pass.inspectors) inspector->on_start(file);
   evaluator.run(options.restore ? options.restore(evaluator, file) : file);
   for (const SharedSource& entry : options.entries) {
@@ -133,6 +137,7 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
 
   Report report = collector.take_report();
   report.variables = std::move(variables);
+  report.unseen = list_networks(networks);
   report.has_guessed_batch_axis = environment.has_guessed_batch_axis;
   report.has_taken_defaults = launch.has_taken_defaults;
   report.has_values = pass.is_dynamic;
@@ -191,6 +196,7 @@ Report check_launches(const SharedSource& file, const CheckOptions& options,
       total = std::move(report);
     } else {
       total.tally.merge(report.tally);
+      total.unseen.merge(std::move(report.unseen));
       append(total.diagnostics, std::move(report.diagnostics));
     }
   }
@@ -208,7 +214,10 @@ Report check(const SharedSource& file, const CheckOptions& options, const Inspec
   Inspectors all = inspectors;
   all.push_back(linter.get());
   if (comments) all.push_back(comments.get());
+  CauseFinder causes(options);
+  if (options.extra_codes.contains("undecided")) all.push_back(&causes);
   Report report = check_in_mode(file, options, all);
+  causes.add_remedies(file, report);
   sort_and_merge(report.diagnostics);
   if (report.steps > options.most_steps_advised) return report;
   advise(file, options, report);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analyzer/diagnostic.hpp"
+#include "analyzer/undecided/unseen.hpp"
 
 namespace tsensor {
 
@@ -43,6 +44,7 @@ struct Variable {
 struct Report {
   std::vector<Diagnostic> diagnostics;
   Tally tally;
+  Unseen unseen;
   /// The top-level names that end up holding a dense tensor.
   std::vector<Variable> variables;
   /// Whether computing values might settle something that is undecided.

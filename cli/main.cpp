@@ -12,6 +12,7 @@
 #include "cli/commands/command.hpp"
 #include "cli/output/terminal.hpp"
 #include "cli/project/files.hpp"
+#include "cli/strings.hpp"
 #include "cli/threads.hpp"
 
 namespace tsensor {
@@ -27,6 +28,20 @@ void declare_operands(CLI::App& parser, std::string_view usage, Invocation& invo
   if (usage.find("...") == std::string_view::npos) operands->expected(1);
 }
 
+/// It takes a value only after `=`, so the word that follows it stays an operand.
+void declare_flag_with_choices(CLI::App& parser, const Option& option, Invocation& invocation) {
+  const auto store = [&invocation, &option](const std::string& value) {
+    std::vector<std::string>& values = invocation.options[std::string(option.name)];
+    if (value == "true") return values.clear();
+    if (std::ranges::count(option.choices, value) == 0)
+      throw UsageError(fmt::format("{} takes no value but {}, and was given '{}'", option.name,
+                                   joined(option.choices, " or "), value));
+    values = {value};
+  };
+  const std::string help(option.help);
+  parser.add_flag(std::string(option.name), help)->each(store);
+}
+
 void declare(CLI::App& app, const Command& command, Invocation& invocation) {
   CLI::App& parser = *app.add_subcommand(std::string(command.name), std::string(command.summary));
   declare_operands(parser, command.operands, invocation);
@@ -35,6 +50,10 @@ void declare(CLI::App& app, const Command& command, Invocation& invocation) {
   for (const Option& option : command.options) {
     const std::string name(option.name);
     const std::string help(option.help);
+    if (option.value.empty() && !option.choices.empty()) {
+      declare_flag_with_choices(parser, option, invocation);
+      continue;
+    }
     if (option.value.empty()) {
       parser.add_flag_callback(
           name, [&invocation, name] { invocation.options[name]; }, help);

@@ -3,6 +3,7 @@
 
 #include "analyzer/entries/explorer.hpp"
 #include "interpreter/python/object_model.hpp"
+#include "interpreter/tensors/networks.hpp"
 
 namespace tsensor {
 namespace {
@@ -20,18 +21,6 @@ std::vector<const Function*> users_methods(const Class& type) {
   add(type);
   for (const Ref<Class>& ancestor : type.ancestors) add(*ancestor);
   return methods;
-}
-
-/// The name of the method that calling the layer runs; empty if `type` is no layer. Each library
-/// names its own, and under a base that is not known it is PyTorch's.
-Name entry_name(const Class& type) {
-  if (const Value* named = type.lookup(TSENSOR_NAME("__entry__"));
-      named != nullptr && named->as<Str>() != nullptr)
-    return Name(named->as<Str>()->text);
-  const Name forward = TSENSOR_NAME("forward");
-  const bool is_callable =
-      type.has_unknown_base || type.lookup(TSENSOR_NAME("__call__")) != nullptr;
-  return is_callable && type.lookup(forward) != nullptr ? forward : Name();
 }
 
 class LayerBuilder {
@@ -132,6 +121,10 @@ class LayerBuilder {
   }
 
   void build_and_run(bool with_defaults) {
+    const Code& purpose = runs_entry_           ? entry_->code
+                          : others_due_.empty() ? *type_->code
+                                                : others_due_.front()->code;
+    const BlindRun building(purpose, type_.get(), in_.coverage.called.contains(&purpose));
     forget_overridden_settings();
     std::unordered_set<const Code*> while_building;
     Value layer;

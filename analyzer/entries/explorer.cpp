@@ -7,6 +7,7 @@
 #include "interpreter/python/execution.hpp"
 #include "interpreter/tensors/annotations.hpp"
 #include "interpreter/tensors/contracts.hpp"
+#include "interpreter/tensors/networks.hpp"
 
 namespace tsensor {
 
@@ -70,7 +71,9 @@ Value Explorer::unknown_argument(const Code& code, const Parameter& parameter,
 }
 
 void Explorer::run_blind(const Code& code, const Ref<Frame>& parent, const Value& self) {
-  in_.coverage.called.insert(&code);
+  const auto* layer = self.as<Instance>();
+  BlindRun run(code, layer != nullptr ? layer->type.get() : nullptr,
+               !in_.coverage.called.insert(&code).second);
   in_.coverage.explored.insert(&code);
   const Ref<Frame> frame = make<Frame>(code, parent, parent->module);
   auto names = std::make_unique<SizeNames>();
@@ -82,8 +85,14 @@ void Explorer::run_blind(const Code& code, const Ref<Frame>& parent, const Value
                       : is_variadic                             ? Value::unknown()
                                     : unknown_argument(code, parameter, *names);
   }
+  const Values arguments = run.is_traced() ? frame->slots : Values();
   const Value result = enter_function(in_, frame, std::move(names));
   if (code.is_generator) collect(in_, result);
+  if (!run.is_traced()) return;
+  std::vector<Shape> required;
+  for (std::size_t i = 0; i < code.parameters.size(); ++i)
+    required.push_back(learned_shape(in_, arguments[i]));
+  run.note_required(std::move(required));
 }
 
 bool Explorer::needs_run(const Code& code) const {

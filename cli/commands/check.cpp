@@ -72,6 +72,7 @@ class CheckRun {
     spare_unprinted_advice(settings);
     Findings findings = check_with_progress(found);
     consult_baseline(settings, findings);
+    present_undecided(findings.report, invocation_);
     write(stdout, rendered(findings));
     const Report& report = findings.report;
 
@@ -189,7 +190,7 @@ Command check_command() {
           evaluation_options({
               {"--format", "FORMAT", "How to print what is found", format_names()},
               mode_option(),
-              {"--show-undecided", "", "Say where the checker lost track, and why"},
+              show_undecided_option(),
               {"--select", "CODE", "Report only these codes, or ALL", {}, true},
               {"--extend-select", "CODE", "Report these codes as well", {}, true},
               {"--ignore", "CODE", "Do not report these codes", {}, true},

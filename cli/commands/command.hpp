@@ -22,6 +22,7 @@ struct Option {
   /// What the help calls its value; empty for a flag. Shells complete FILE, PATH, DIR and CODE.
   std::string_view value;
   std::string_view help;
+  /// A flag may be given one of these after `=`.
   std::vector<std::string> choices;
   bool repeats = false;
 };

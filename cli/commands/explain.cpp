@@ -111,7 +111,7 @@ Command explain_command() {
            "Lists a model's layers with their shapes, parameters and multiply-adds"},
           {"--depth", "N", "Lists only so many levels of sublayers in the summary"},
           {"--unfold", "", "Shows repeated layers in the summary, and initialisation in a picture"},
-          {"--show-undecided", "", "Says where the checker lost track, and why"},
+          show_undecided_option(),
           mode_option(),
       }),
       explain_file,

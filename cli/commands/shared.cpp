@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "analyzer/inspection/source_tree.hpp"
+#include "analyzer/shell_words.hpp"
+#include "cli/output/causes.hpp"
 #include "cli/output/terminal.hpp"
 #include "cli/output/text.hpp"
 #include "cli/project/installation.hpp"
@@ -98,7 +100,36 @@ Report check_operand(Workspace& workspace, const Invocation& invocation,
   Report report =
       check_file(workspace, path, workspace.options_for(workspace.name_of(path)), inspectors);
   workspace.finish(report);
+  present_undecided(report, invocation);
   return report;
+}
+
+Option show_undecided_option() {
+  return {
+      "--show-undecided",
+      "",
+      "Say where knowledge was first lost, and what would restore it; with =all, list every site",
+      {"all"}};
+}
+
+void present_undecided(Report& report, const Invocation& invocation) {
+  std::string repeated;
+  for (const std::string_view option : {"--config", "--isolated", "--python", "--no-site-packages",
+                                        "--search-path", "--data-path", "--env"}) {
+    const std::vector<std::string> values = invocation.values(option);
+    if (invocation.has(option) && values.empty()) repeated += fmt::format("{} ", option);
+    for (const std::string& value : values)
+      repeated += fmt::format("{} {} ", option, shell_quoted(value));
+  }
+  for (RootCause& cause : report.unseen.causes)
+    for (Remedy& remedy : cause.remedies)
+      if (remedy.text.starts_with(kCheckCommand))
+        remedy.text.insert(kCheckCommand.size(), repeated);
+  const std::string format = invocation.value("--format").value_or("text");
+  const bool lists_sites =
+      is_among(format, "json github gitlab junit sarif") || invocation.has("--statistics");
+  if (invocation.has("--show-undecided") && !invocation.value("--show-undecided") && !lists_sites)
+    show_causes(report, format == "concise");
 }
 
 int exit_status(const Report& report) {

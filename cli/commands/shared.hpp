@@ -16,6 +16,10 @@ Workspace::Options workspace_options(const Invocation& invocation);
 Report check_operand(Workspace& workspace, const Invocation& invocation,
                      const Inspectors& inspectors = {});
 
+Option show_undecided_option();
+/// Makes the remedies that are commands repeat where this one looks for things, and under a bare
+/// `--show-undecided` in a text format puts the causes in the place of the sites.
+void present_undecided(Report& report, const Invocation& invocation);
 int exit_status(const Report& report);
 
 /// Sends what a program prints to standard output, and notes its writes on standard error.

@@ -9,10 +9,11 @@ namespace {
 
 int take_code_units(std::string_view& text) { return take_character(text) > U'\uFFFF' ? 2 : 1; }
 
-Point point_after(int line, std::string_view text_before) {
+/// Of a very long line, `text_before` may be only the last part.
+Point point_after(Position position, std::string_view text_before) {
   text_before.remove_prefix(text_before.rfind('\n') + 1);
-  Point point{.line = line - 1};
-  while (!text_before.empty()) point.character += take_code_units(text_before);
+  Point point{.line = position.line - 1, .character = position.column - 1};
+  while (!text_before.empty()) point.character += take_code_units(text_before) - 1;
   return point;
 }
 
@@ -29,8 +30,8 @@ Range Range::from(const Json& range) {
 Range Range::of(const Location& location) {
   const std::string_view lines = location.lines;
   const std::uint32_t start = location.lines_offset;
-  return {point_after(location.begin.line, lines.substr(0, location.span.begin - start)),
-          point_after(location.end.line, lines.substr(0, location.span.end - start))};
+  return {point_after(location.begin, lines.substr(0, location.span.begin - start)),
+          point_after(location.end, lines.substr(0, location.span.end - start))};
 }
 
 std::size_t offset_of(Point point, std::string_view text) {

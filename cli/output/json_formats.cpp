@@ -75,6 +75,31 @@ Json json_of(const Diagnostic& diagnostic) {
   return object;
 }
 
+Json json_of_network(const UncheckedNetwork& network) {
+  return with_line({{"name", network.name}}, network.location);
+}
+
+/// Adds the ranked causes, and to each undecided site its own.
+void add_causes(Json& document, const Report& report) {
+  const auto json_of_remedy = [](const Remedy& remedy) {
+    return Json{{"advice", remedy.advice}, {"text", remedy.text}};
+  };
+  Json causes = Json::array();
+  for (const RankedCause& ranked : rank_causes(report.unseen, report.diagnostics)) {
+    const RootCause& cause = ranked.cause;
+    Json object =
+        with_range({{"index", causes.size()}, {"kind", cause.kind}, {"message", cause.message}},
+                   cause.location);
+    for (const std::size_t note : ranked.notes)
+      document["diagnostics"][note]["root_cause"] = object;
+    object["undecided"] = ranked.notes.size();
+    object["networks"] = array_of(ranked.networks, json_of_network);
+    object["remedies"] = array_of(cause.remedies, json_of_remedy);
+    causes.push_back(std::move(object));
+  }
+  if (!causes.empty()) document["root_causes"] = std::move(causes);
+}
+
 /// Gives each diagnostic a name that is unique in the report and lasts from commit to commit.
 class Identifiers {
  public:
@@ -182,6 +207,9 @@ std::string render_json(const Report& report, bool with_variables) {
                      {"warnings", count_of(report.diagnostics, Severity::Warning)},
                      {"proved", report.tally.proved()},
                      {"undecided", report.tally.undecided()}}}};
+  if (const auto networks = report.unseen.unchecked(); !networks.empty())
+    document["unchecked_networks"] = array_of(networks, json_of_network);
+  add_causes(document, report);
   if (with_variables) {
     auto& variables = (document["variables"] = Json::object()).get_ref<Json::object_t&>();
     // The names are distinct, so the search that operator[] makes for each is not needed.

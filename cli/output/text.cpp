@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/output/causes.hpp"
 #include "cli/output/excerpt.hpp"
 
 namespace tsensor {
@@ -127,7 +128,8 @@ std::string render_summary(const Report& report, Palette palette) {
     found += (errors == 0 ? " but " : " and ") +
              palette.paint(Ink::Yellow, counted(warnings, "warning"));
   }
-  return fmt::format("{} in {}; {} proved, {} undecided.\n", found, counted(report.files, "file"),
+  return unchecked_networks_line(report) +
+         fmt::format("{} in {}; {} proved, {} undecided.\n", found, counted(report.files, "file"),
                      counted(report.tally.proved(), "operation"), report.tally.undecided());
 }
 

@@ -5,18 +5,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "analyzer/shell_words.hpp"
 #include "cli/project/files.hpp"
 #include "cli/strings.hpp"
 #include "interpreter/files/file_system.hpp"
 
 namespace tsensor {
 namespace {
-
-std::string shell_quoted(const std::string& word) {
-  const bool is_plain =
-      !word.empty() && word.find_first_of(" \t\n'\"\\$`*?[]{}()<>|&;#") == std::string::npos;
-  return is_plain ? word : "'" + replaced(word, "'", "'\\''") + "'";
-}
 
 /// The files and folders that the words of a launch name, alone or after `=` or `@`.
 std::vector<std::string> paths_named(const Launch& launch, const std::string& project,

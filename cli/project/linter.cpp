@@ -109,6 +109,7 @@ Findings check_files(Workspace& workspace, const Discovery& found, int threads,
       diagnostics[index] = std::move(report.diagnostics);
       const std::scoped_lock lock(mutex);
       total.tally.merge(report.tally);
+      total.unseen.merge(std::move(report.unseen));
       ++total.files;
       if (progress) progress(total.files);
     }

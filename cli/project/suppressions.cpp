@@ -85,10 +85,10 @@ bool Suppressions::silence_at(const Location& location, const std::string& code)
   if (file == files_.end()) return false;
   bool is_silenced = false;
   for (Suppression& suppression : file->second) {
-    const std::uint32_t offset = suppression.location.span.begin;
-    if (offset < location.lines_offset || offset > location.lines_offset + location.lines.size()) {
+    const int line = suppression.location.begin.line;
+    if (suppression.location.cell != location.cell || line < location.begin.line ||
+        line > location.end.line)
       continue;
-    }
     if (suppression.code.empty() || suppression.code == code)
       is_silenced = suppression.is_used = true;
   }

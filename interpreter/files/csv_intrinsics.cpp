@@ -6,6 +6,7 @@
 #include "interpreter/files/program_files.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/builtins/support.hpp"
+#include "interpreter/values/losses.hpp"
 #include "runtime/failure.hpp"
 
 namespace tsensor::builtins {
@@ -116,6 +117,7 @@ Value facts_of_column(const CsvColumn& column, const Disclosure& told) {
 Value read_table(Interpreter& in, DataFile& file, const Arguments& arguments) {
   const CsvOptions options = csv_options_of(in, arguments);
   const bool shows_text = program_files(in).may_read_text(file.path);
+  if (!shows_text) note_loss(Loss::Kind::PrivateFile, file.path);
   const bool is_whole = file.bytes.left() <= kWholeTableBytes;
   std::optional<CsvTable> table;
   std::string text;

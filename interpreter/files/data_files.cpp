@@ -8,6 +8,7 @@
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/paths/totals.hpp"
 #include "interpreter/python/builtins/support.hpp"
+#include "interpreter/values/losses.hpp"
 #include "runtime/call.hpp"
 
 namespace tsensor {
@@ -89,14 +90,31 @@ bool is_lfs_pointer(std::string_view start) {
   return start.starts_with("version https://git-lfs.");
 }
 
+void note_unread_path(Interpreter& in, const std::string& path) {
+  if (LossTrace::current() == nullptr) return;
+  ProgramFiles& files = program_files(in);
+  const std::optional<std::string> found = files.locate(path);
+  if (files.written_to(path).is_bound()) {
+    note_loss(Loss::Kind::WrittenFile, path);
+  } else if (!found) {
+    note_loss(Loss::Kind::MissingFile, path);
+  } else if (!files.may_read_text(*found)) {
+    note_loss(Loss::Kind::PrivateFile, *found);
+  }
+}
+
 Value read_data_file(Interpreter& in, const Arguments& arguments, DataReader read) {
   const std::string& path = builtins::text_of(in, arguments[0]);
   ProgramFiles& files = program_files(in);
   FileSystem& system = files.system();
-  if (files.written_to(path).is_bound()) throw CannotTell{};
+  if (files.written_to(path).is_bound()) {
+    note_loss(Loss::Kind::WrittenFile, path);
+    throw CannotTell{};
+  }
   const std::optional<std::string> found = files.locate(path);
   const auto start = found ? system.read(*found, 0, 0) : std::nullopt;
   if (!found || !start) {
+    note_unread_path(in, path);
     note_unmodelled(in, fmt::format("the file {}", path));
     throw CannotTell{};
   }

@@ -40,6 +40,10 @@ bool is_utf8(std::string_view bytes);
 /// Whether these are the first bytes of what Git leaves in place of a large file.
 bool is_lfs_pointer(std::string_view start);
 
+/// Tells the trace of losses why the program does not get what is at `path`, if that is because it
+/// is absent, private or written by the program.
+void note_unread_path(Interpreter& in, const std::string& path);
+
 using DataReader = Value (*)(Interpreter& in, DataFile& file, const Arguments& arguments);
 
 /// Gives `read` the file that the first argument names. One that is absent, that the program has

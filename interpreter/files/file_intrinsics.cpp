@@ -35,7 +35,9 @@ Value read_text(Interpreter& in, Arguments& arguments) {
   if (auto text = written.is_bound() ? std::nullopt : text_on_disk(in, path->text))
     return Value::string(std::move(*text));
   in.note_uncertainty();
-  if (path != nullptr) note_unmodelled(in, fmt::format("the text of {}", path->text));
+  if (path == nullptr) return unknown_text();
+  note_unread_path(in, path->text);
+  note_unmodelled(in, fmt::format("the text of {}", path->text));
   return unknown_text();
 }
 

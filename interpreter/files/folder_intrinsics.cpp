@@ -8,6 +8,7 @@
 #include "interpreter/files/program_files.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/builtins/support.hpp"
+#include "interpreter/values/losses.hpp"
 #include "runtime/failure.hpp"
 
 namespace tsensor::builtins {
@@ -46,12 +47,15 @@ Value list_folder(Interpreter& in, Arguments& arguments) {
                            ? files.system().entries_in(*folder, kMaxListedEntries)
                            : std::nullopt;
   if (!folder || !listing || std::ranges::all_of(listing->entries, is_placeholder)) {
-    if (const auto* path = unwrapped(arguments[0]).as<Str>())
+    if (const auto* path = unwrapped(arguments[0]).as<Str>()) {
+      listing ? note_loss(Loss::Kind::MissingFile, path->text) : note_unread_path(in, path->text);
       note_unmodelled(in, fmt::format("the listing of {}", path->text));
+    }
     throw CannotTell{};
   }
   pay_for(in, std::ssize(listing->entries));
   const bool shows_names = files.may_read_text(*folder);
+  if (!shows_names) note_loss(Loss::Kind::PrivateFile, *folder);
   const Ref<List> entries = make<List>();
   for (const FileSystem::Entry& entry : listing->entries)
     entries->items.push_back(Value::tuple(
@@ -120,13 +124,20 @@ Value find_paths(Interpreter& in, Arguments& arguments) {
   const auto is_unsearchable = [](const std::string& part) {
     return part.empty() || part == "." || part == ".." || part.find("[^") != std::string::npos;
   };
+  const auto* start = unwrapped(arguments[0]).as<Str>();
+  if (start != nullptr && !is_input) note_unread_path(in, start->text);
   if (!folder || (!is_input && files.may_have_changed_entries(*folder)) || given_parts->is_open() ||
       parts.empty() || parts.back() == "**" || std::ranges::any_of(parts, is_unsearchable))
     throw CannotTell{};
-  PathSearch search(files, std::move(parts), flag_of(in, given(arguments, 2)));
+  PathSearch search(files, parts, flag_of(in, given(arguments, 2)));
   search.search(files.system().real_path(*folder), "", 0);
   // Where nothing matches, the data is probably yet to be fetched.
-  if (search.found.empty()) throw CannotTell{};
+  if (search.found.empty()) {
+    std::string pattern = start != nullptr ? start->text : "";
+    for (const std::string& part : parts) pattern += (pattern.ends_with('/') ? "" : "/") + part;
+    if (search.is_complete) note_loss(Loss::Kind::MissingFile, pattern);
+    throw CannotTell{};
+  }
   pay_for(in, std::ssize(search.found));
   std::ranges::sort(search.found);
   const Ref<List> paths = make<List>();

@@ -8,6 +8,7 @@
 #include "interpreter/launch/endings.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/builtins/support.hpp"
+#include "interpreter/values/losses.hpp"
 
 namespace tsensor::builtins {
 namespace {
@@ -90,7 +91,24 @@ Value default_of(Interpreter& in, Arguments& arguments) {
   in.launch.has_taken_defaults = true;
   if (in.launch.hides_defaults) return Value::unknown();
   if (!in.options.traces || name == nullptr) return arguments[0];
+  const auto* text = unwrapped(arguments[0]).as<Str>();
+  if (LossTrace* trace = LossTrace::current(); trace != nullptr && text != nullptr)
+    trace->note_default(name->text, text->text);
   return ChoiceMarker(in, {.label = std::string(kDefaultLabel) + name->text}).marked(arguments[0]);
+}
+
+/// An Unknown for what the user has not provided, given its kind and its name.
+Value lacking(Interpreter& /*in*/, Arguments& arguments) {
+  constexpr std::pair<std::string_view, Loss::Kind> kKinds[] = {
+      {"option", Loss::Kind::Option},
+      {"required option", Loss::Kind::RequiredOption},
+      {"variable", Loss::Kind::Variable},
+      {"package", Loss::Kind::MissingPackage},
+      {"checkpoint", Loss::Kind::Checkpoint}};
+  const auto* name = unwrapped(arguments[1]).as<Str>();
+  for (const auto& [word, kind] : kKinds)
+    if (name != nullptr && arguments[0].as<Str>()->text == word) note_loss(kind, name->text);
+  return Value::unknown();
 }
 
 /// The second number of the environment's Python, as in `lib/python3.12/site-packages`.
@@ -127,6 +145,7 @@ Value launch_variables(Interpreter& in, Arguments& /*arguments*/) {
 constexpr NativeFunction kLaunchIntrinsics[] = {
     {"chosen_at", chosen_at},
     {"default_of", default_of},
+    {"lacking", lacking},
     {"is_launched", [](Interpreter& in, Arguments&) { return Value::boolean(is_launched(in)); }},
     {"python_release", python_release},
     {"launch_words", launch_words},

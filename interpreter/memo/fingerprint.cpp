@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "interpreter/python/unknowns.hpp"
+#include "interpreter/tensors/networks.hpp"
 #include "interpreter/values/containers.hpp"
 #include "runtime/integer_ranges.hpp"
 #include "runtime/symbolic/renaming.hpp"
@@ -219,6 +220,8 @@ void Fingerprint::add_object(Object& object, bool is_input) {
     case ObjectKind::Instance: {
       const auto& instance = static_cast<Instance&>(object);
       has_failed_ = has_failed_ || instance.refresh != nullptr;
+      if (const NetworkLog* log = NetworkLog::current(); log != nullptr && log->awaits(instance))
+        add_address(instance.built_at.node);
       add(instance.type, false);
       add(instance.payload, is_input);
       return add_names(instance.attributes);

@@ -10,6 +10,7 @@
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/execution.hpp"
 #include "interpreter/python/unknowns.hpp"
+#include "interpreter/values/losses.hpp"
 
 namespace tsensor {
 namespace {
@@ -207,11 +208,22 @@ Value namesake_or(Interpreter& in, const Module& package, Name name, const Value
   return namesake != nullptr ? force(in, Value(*namesake)) : member;
 }
 
+/// For a module that an import did not give. Only a whole package can be installed.
+void note_absent_package(Interpreter& in, const std::string& dotted) {
+  const std::string top = top_name(dotted);
+  if (LossTrace::current() == nullptr || is_standard_module(top) || loader(in).is_doubtful(top) ||
+      loader(in).load(top).is_bound())
+    return;
+  const bool is_unread = only_reads(top) || loader(in).resolver().find_installed(top).is_found();
+  note_loss(is_unread ? Loss::Kind::UnreadPackage : Loss::Kind::MissingPackage, top);
+}
+
 }  // namespace
 
 Value import_module(Interpreter& in, const std::string& dotted) {
   if (Value module = loader(in).load(dotted); module.is_bound()) return module;
   if (!is_standard_module(top_name(dotted))) in.note_uncertainty();
+  note_absent_package(in, dotted);
   note_unmodelled(in, fmt::format("the module {}{}", dotted,
                                   loader(in).is_doubtful(dotted) ? " (two folders offer it)" : ""));
   return named_unknown(in, dotted);

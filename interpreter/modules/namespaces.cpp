@@ -6,6 +6,7 @@
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/builtins/support.hpp"
 #include "interpreter/python/execution.hpp"
+#include "interpreter/values/losses.hpp"
 
 namespace tsensor {
 namespace {
@@ -102,6 +103,7 @@ const NativeFamily kNamespaceFamilies[] = {{"op", kNamespaceIntrinsics},
 void forget_globals(Interpreter& in, Module& module, Rebinding rebinding) {
   module.will_write();
   module.attributes.is_open = true;
+  note_opened(module);
   for (const Namespace::Entry& entry : std::vector(module.attributes.entries())) {
     const bool is_spared =
         entry.name.text().starts_with(rebinding == Rebinding::PublicNames ? "_" : "__");

@@ -3,6 +3,7 @@
 #include "interpreter/paths/control.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/values/joiner.hpp"
+#include "interpreter/values/losses.hpp"
 
 namespace tsensor {
 namespace {
@@ -113,6 +114,7 @@ void set_aside(Activation& act, Flow flow, std::unique_ptr<World> other) {
     mark_undecided(in);
     return;
   }
+  if (LossTrace* trace = LossTrace::current()) trace->note_parting();
   Exit& exit = exit_for(act, flow);
   Value value = flow == Flow::Return ? std::move(act.result) : Value();
   if (exit.world) {

@@ -12,6 +12,7 @@
 #include "interpreter/python/unknowns.hpp"
 #include "interpreter/tensors/gradients.hpp"
 #include "interpreter/tensors/torch_rules.hpp"
+#include "interpreter/values/losses.hpp"
 #include "runtime/integer_ranges.hpp"
 
 namespace tsensor {
@@ -248,6 +249,7 @@ class Reacher {
 
   void visit_instance(Instance& instance, Reach reach) {
     if (is_constant(instance)) return;
+    if (LossTrace* trace = LossTrace::current()) trace->note_escaped(instance.built_at.node);
     add(instance.type, Reach::Through);
     add(instance.payload.is_bound() ? unwrapped(&instance) : Value(), reach);
     if (reach != Reach::Rebuilt && keeps_structure(instance)) {
@@ -352,6 +354,7 @@ class Reacher {
   }
 
   void visit_function(const Function& function) {
+    if (LossTrace* trace = LossTrace::current()) trace->note_escaped(&function.code);
     const Summary& summary = summary_of(in_, function.code);
     for (const Namespace::Entry& entry : function.attributes.entries())
       add(entry.value, Reach::Through);

@@ -6,6 +6,7 @@
 #include "interpreter/paths/observation.hpp"
 #include "interpreter/python/unknowns.hpp"
 #include "interpreter/tensors/tensors.hpp"
+#include "interpreter/values/losses.hpp"
 
 namespace tsensor {
 namespace {
@@ -124,6 +125,10 @@ Value at_installed_site(Activation& act, Site& site, const Value& callee, Action
 Value at_site(Activation& act, const Node& node, std::span<const Operand> operands,
               const Value& callee, Action<Value> action) {
   act.node = &node;
+  if (LossTrace* trace = LossTrace::current()) {
+    for (const Operand& operand : operands) trace->note_used(operand.value);
+    trace->note_used(callee, true);
+  }
   if (act.is_model) return action();
   Interpreter& in = act.in;
   Site site{{act.frame->code.file, &node}, operands};
@@ -215,9 +220,10 @@ void report_uncaught(Interpreter& in, const Raised& raised, bool only_tensor_pro
     report(in, failure);
   } else if (in.counts.failures == 0 && in.muted == 0 && failure.place.file != nullptr &&
              (failure.place.node->kind != NodeKind::Raise || !failure.called_from.empty())) {
-    in.observer.on_abandoned(
-        failure.place,
-        "what follows was not checked, since the program stops here: " + failure.message);
+    const std::string reason =
+        "what follows was not checked, since the program stops here: " + failure.message;
+    note_loss(Loss::Kind::Abandoned, reason, failure.place);
+    in.observer.on_abandoned(failure.place, reason);
   }
 }
 
@@ -247,11 +253,13 @@ void note_abandoned(Interpreter& in, std::string_view reason) {
   in.recordings.spoil();
   if (in.budget.is_spent()) note_unfinished(in);
   const Place place = user_place(in);
+  note_loss(in.budget.is_spent() ? Loss::Kind::Budget : Loss::Kind::Abandoned, reason, place);
   if (place.file != nullptr && in.muted == 0) in.observer.on_abandoned(place, reason);
 }
 
 void mark_undecided(Interpreter& in) {
   in.note_uncertainty();
+  if (LossTrace* trace = LossTrace::current()) trace->note_undecided();
   // A package's statement is part of the expression that called it.
   const bool is_in_package =
       in.site == nullptr && in.activation != nullptr && in.activation->is_library;
@@ -261,6 +269,7 @@ void mark_undecided(Interpreter& in) {
 void note_unmodelled(Interpreter& in, std::string_view what) {
   in.recordings.spoil();
   const Place place = user_place(in);
+  note_loss(Loss::Kind::Unmodelled, what, place);
   if (place.file != nullptr && in.muted == 0) in.observer.on_unmodelled(place, what);
 }
 

@@ -13,6 +13,7 @@
 #include "interpreter/python/object_model.hpp"
 #include "interpreter/tensors/contracts.hpp"
 #include "interpreter/tensors/look_alikes.hpp"
+#include "interpreter/tensors/networks.hpp"
 #include "interpreter/tensors/tensors.hpp"
 
 namespace tsensor {
@@ -169,8 +170,11 @@ Value call_instance(Interpreter& in, const Value& callee, Arguments arguments) {
   LayerCall layer{callee, arguments.positional};
   for (const auto& keyword : arguments.keywords) layer.inputs.push_back(keyword.second);
   const auto run = [&] { return call(in, method, std::move(arguments)); };
+  LayerRun running(in, callee, layer.inputs);
   try {
-    return in.options.traces ? trace_layer_call(in, layer, run) : run();
+    Value result = in.options.traces ? trace_layer_call(in, layer, run) : run();
+    running.finish();
+    return result;
   } catch (Raised& raised) {
     if (raised.failure && raised.failure->place.file == nullptr)
       raised.failure->layers.insert(raised.failure->layers.begin(), std::move(layer));
@@ -408,10 +412,15 @@ Value call_function(Interpreter& in, Function& function, Arguments arguments) {
 
 Value enter_function(Interpreter& in, const Ref<Frame>& frame,
                      std::unique_ptr<SizeNames> size_names) {
+  if (LossTrace* trace = LossTrace::current()) trace->note_called(frame->code);
   if (frame->code.is_generator) return make_generator(frame);
+  std::optional<LayerRun> running;
+  if (!frame->module->is_model && !frame->module->is_installed) running.emplace(in, *frame);
   Activation act(in, frame);
   act.size_names = std::move(size_names);
-  return run_body(act);
+  Value result = run_body(act);
+  if (running) running->finish();
+  return result;
 }
 
 }  // namespace tsensor

@@ -7,6 +7,7 @@
 #include "interpreter/python/magic_effects.hpp"
 #include "interpreter/python/mapping_entries.hpp"
 #include "interpreter/tensors/tensors.hpp"
+#include "interpreter/values/losses.hpp"
 
 namespace tsensor {
 namespace {
@@ -270,9 +271,11 @@ Value evaluate_node(Activation& act, const Node& node) {
 
 Value evaluate(Activation& act, const Node& expression) {
   act.in.budget.meter.done += work::kVisit / 2;
-  if (!act.in.options.traces || act.is_library) return evaluate_node(act, expression);
+  if (!act.in.options.traces) return evaluate_node(act, expression);
+  LossScope scope(*act.frame, expression);
   Value value = evaluate_node(act, expression);
-  trace_value(act.in, {act.frame->code.file, &expression}, value);
+  if (!act.is_library) trace_value(act.in, {act.frame->code.file, &expression}, value);
+  scope.finish(value);
   return value;
 }
 

@@ -5,6 +5,7 @@
 #include "interpreter/modules/modules.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/python/object_model.hpp"
+#include "interpreter/tensors/networks.hpp"
 
 namespace tsensor {
 namespace {
@@ -86,6 +87,7 @@ Value create_and_initialise(Interpreter& in, const Ref<Class>& type, Arguments a
   initialise(in, object, *actual, std::move(arguments));
   const auto* instance = object.as<Instance>();
   if (instance == nullptr) return object;
+  if (NetworkLog* log = NetworkLog::current()) log->note_built(in, *instance);
   if (type->is_model) return instance->attributes.is_open ? Value::unknown() : object;
   if (type->lookup(TSENSOR_NAME("__del__")) != nullptr) finalize_when_dropped(in, object);
   return object;

@@ -11,6 +11,7 @@
 #include "interpreter/syntax/targets.hpp"
 #include "interpreter/tensors/contracts.hpp"
 #include "interpreter/tensors/tensors.hpp"
+#include "interpreter/values/losses.hpp"
 
 namespace tsensor {
 namespace {
@@ -163,6 +164,7 @@ bool is_absorbed(const Activation& act, const Raised& raised) {
 bool recover(Activation& act, const Node& statement) {
   Interpreter& in = act.in;
   const Raised raised = std::exchange(in.exceptions.raised, {});
+  const LossScope scope(*act.frame, statement);
   const bool is_fatal = ends_launch(in, raised);
   in.launch.may_have_ended = true;
   if (raised.type && raised.type->derives_from(*exception_class(in, "SystemExit"))) {
@@ -243,6 +245,7 @@ Flow execute(Activation& act, const Node& statement) {
   if (statement.kind == NodeKind::Block)
     return execute_each(act, statement, [&](const Node& each) { return execute(act, each); });
   act.node = &statement;
+  const LossScope scope(*act.frame, statement);
   if (act.in.budget.is_spent() && !act.is_library) refresh_budget(act.in, act.place());
   const Flow flow = guarded(act, [&] {
     count_step(act.in);

@@ -13,6 +13,7 @@
 #include "interpreter/syntax/targets.hpp"
 #include "interpreter/tensors/tensors.hpp"
 #include "interpreter/values/joiner.hpp"
+#include "interpreter/values/losses.hpp"
 
 namespace tsensor {
 namespace {
@@ -60,6 +61,7 @@ Value undefined(Activation& act, const Node& variable) {
       is_strict(act) && &module == in.loaded.main.get() && !module.attributes.is_open &&
       module.star_imports.empty() && !name.starts_with("__") &&
       !(in.heap.has_other_paths() && is_bound_somewhere(act.frame->code, variable));
+  if (LossTrace* trace = LossTrace::current()) trace->note_used(act.frame->module);
   if (!is_certain) return Value::unknown();
   Raised raised = unplaced_failure("undefined-name", fmt::format("name '{}' is not defined", name),
                                    exception_class(in, "NameError"));

@@ -5,6 +5,7 @@
 #include "interpreter/values/containers.hpp"
 #include "interpreter/values/heap.hpp"
 #include "interpreter/values/iterator.hpp"
+#include "interpreter/values/losses.hpp"
 #include "interpreter/values/tensor_object.hpp"
 
 namespace tsensor {
@@ -52,7 +53,10 @@ Alternatives alternatives_of(const Value& value) {
 }
 
 Value narrowed(Value value) {
-  if (value.is_shifting()) return Value::unknown();
+  if (value.is_shifting()) {
+    const LossScope scope(value);
+    return Value::unknown();
+  }
   if (!value.has_alternatives()) return value;
   const Alternatives possible = alternatives_of(value);
   return possible.size() == 1 ? narrowed(possible[0].value) : value;

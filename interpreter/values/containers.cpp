@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interpreter/values/joiner.hpp"
+#include "interpreter/values/losses.hpp"
 
 namespace tsensor {
 
@@ -25,6 +26,7 @@ void List::append(Value value) {
 
 void List::append_any(const Value& element) {
   will_write();
+  if (!is_open()) note_opened(*this);
   rest = join(rest, element);
 }
 
@@ -67,6 +69,7 @@ void List::join_state(const Object& other, Joiner& joiner) {
   Values extra(longer.begin() + static_cast<std::ptrdiff_t>(common), longer.end());
   if (is_open() && !extra.empty()) extra.push_back(rest);
   if (joiner.doubts_extras && !extra.empty()) extra.push_back(Value::unknown());
+  if (!extra.empty() && !is_open() && !theirs.is_open()) note_opened(*this);
   if (!extra.empty()) rest = join_all(extra);
   items.resize(common);
   joiner.widened = joiner.widened || theirs.items.size() > common;
@@ -108,6 +111,7 @@ void Dict::join_state(const Object& other, Joiner& joiner) {
   for (const Entry& entry : theirs.entries_)
     if (!same_keys && find(entry.key) == nullptr)
       set(entry.key, was_open ? join(Value::unknown(), entry.value) : entry.value);
+  if (!was_open && !theirs.open_ && !same_keys) note_opened(*this);
   open_ = was_open || theirs.open_ || !same_keys;
   is_joined_ = open_ && lists_all;
   joiner.widened = joiner.widened || open_ != theirs.open_ || is_joined_ != theirs.is_joined_;

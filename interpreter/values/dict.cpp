@@ -5,6 +5,7 @@
 
 #include "interpreter/values/alternatives.hpp"
 #include "interpreter/values/containers.hpp"
+#include "interpreter/values/losses.hpp"
 #include "interpreter/values/native.hpp"
 #include "interpreter/values/tensor_object.hpp"
 
@@ -213,12 +214,14 @@ bool Dict::erase(const Value& key) {
 
 void Dict::open() {
   will_write();
+  note_opened(*this);
   open_ = true;
   is_joined_ = false;
 }
 
 void Dict::reset(bool open) {
   will_write();
+  if (open) note_opened(*this);
   open_ = open;
   is_joined_ = false;
   for (std::size_t i = 0; open && i < entries_.size(); ++i) lose(entries_[i].value);

@@ -5,6 +5,7 @@
 #include "interpreter/values/containers.hpp"
 #include "interpreter/values/functions.hpp"
 #include "interpreter/values/heap.hpp"
+#include "interpreter/values/losses.hpp"
 #include "interpreter/values/native.hpp"
 #include "interpreter/values/tensor_object.hpp"
 
@@ -107,6 +108,7 @@ Value Joiner::join(const Value& mine, const Value& theirs) {
     widened = true;
     return mine;
   }
+  const LossScope scope(mine, theirs);
   if (gives_up || depth_ >= kMaxJoinDepth || mine.is_failed() || theirs.is_failed() ||
       mine.is_shifting() || theirs.is_shifting())
     return give_up(mine, theirs);
@@ -345,6 +347,7 @@ Value join_all(const Alternatives& cases) {
 }
 
 Value one_of(const Value& summary) {
+  const LossScope scope(summary);
   if (summary.has_alternatives()) {
     Alternatives offered = every_alternative(summary);
     for (Alternative& each : offered) each.value = one_of(each.value);

@@ -119,7 +119,7 @@ TEST_CASE_FIXTURE(Sandbox, "a time limit stops a product midway") {
 TEST_CASE_FIXTURE(Sandbox, "the checker can say where it lost track") {
   write("a.py", "import numpy as np, store\nx = store.load()\ny = np.ones((2, 3)) @ x\n");
   CHECK_LACKS(run("tsensor check a.py").out, "note[");
-  const std::string out = run("tsensor check a.py --show-undecided --format concise").out;
+  const std::string out = run("tsensor check a.py --show-undecided=all --format concise").out;
   CHECK_CONTAINS(out, "note[unmodelled]");
   CHECK_CONTAINS(out, "a.py:3:5: note[undecided]: this was not proved: nothing is known of x");
 }

@@ -57,7 +57,7 @@ TEST_CASE_FIXTURE(Sandbox, "whatever is not followed is counted, with its reason
   };
   for (const auto& [program, reason] : cases) {
     write("job.py", program);
-    const Outcome outcome = run("tsensor check job.py --show-undecided --format concise");
+    const Outcome outcome = run("tsensor check job.py --show-undecided=all --format concise");
     CHECK(outcome.status == 0);
     CHECK_CONTAINS(outcome.out, reason);
     CHECK_LACKS(outcome.out, " 0 undecided");
