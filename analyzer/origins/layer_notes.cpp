@@ -186,6 +186,7 @@ Place note_setting(NoteList& list, Size size) {
 }
 
 void note_transit(NoteList& list, Strand strand, const Transit& layer) {
+  if (layer.built_at.node == nullptr) return;
   list.add_news(strand, layer.built_at,
                 fmt::format("{} is the output of {}, built on {}", layer.output,
                             quoted_source(layer.built_at), list.where(layer.built_at)));

@@ -111,7 +111,8 @@ class OperandTracer {
     const Node* assignment = last_assignment(variable).node;
     if (assignment == nullptr) {
       note_passing(list_, is_needed || !list_.clash ? Strand::Operands : Strand::Further, variable);
-    } else if (is_needed || assignment->kind == NodeKind::For) {
+    } else if (is_needed || assignment->kind == NodeKind::For ||
+               (*assignment)[0].kind == NodeKind::Variable) {
       note_assignment(list_, Strand::Operands, variable);
     }
   }

@@ -213,7 +213,13 @@ class SizeTracer {
     const Sizes merged = merged_axes(input, size);
     if (!merged.empty() && merged.back().identical(input[-1]) && input.listed() > 2)
       return follow_maps(input, std::ssize(merged), {}, wanted);
-    for (const Size part : origin.parts) follow(part);
+    // Maps that are larger than a reshape expects spill into its `-1`.
+    const Origin* length = input.listed() > 3 ? provenance_.origin_of(input[-1]) : nullptr;
+    if (length != nullptr && !length->layers.empty() &&
+        is_among(called_name(*origin.place.node), "view reshape"))
+      note_transit(list_, strand_, length->layers.back());
+    for (const Size part : origin.parts)
+      if (!size.is(1)) follow(part);
     for (const Size factor : merged) follow(factor, &input);
     const int axis = holder != nullptr && merged.empty() ? axis_holding(*holder, size) : -1;
     for (const Shape& each : origin.inputs)
@@ -281,8 +287,9 @@ class SizeTracer {
     visit_nodes(*expression.node, [&](const Node& node) {
       const Place parameter{expression.file, &node};
       const std::span<const Size> values = provenance_.integers_at(&node);
-      if (node.kind != NodeKind::Variable || values.empty() ||
-          (size && !values[0].identical(*size)) || argument_for(parameter, call).node == nullptr ||
+      if (node.kind != NodeKind::Variable ||
+          (size && (values.empty() || !values[0].identical(*size))) ||
+          argument_for(parameter, call).node == nullptr ||
           last_assignment(parameter).node != nullptr)
         return;
       list_.add_news(strand_, call,

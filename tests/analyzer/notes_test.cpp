@@ -39,6 +39,9 @@ const std::vector<Lead>& leads() {
       // What a `-1` depends on.
       {"width = 8\nx = torch.ones(6, 4).reshape(-1, width)\ny = torch.ones(6)\nx[:, 0] + y\n",
        {2, 3, 1}},
+      {"pool = nn.AvgPool2d(2)\nx = pool(torch.ones(3, 5, 4, 4)).view(-1, 10)\ny = torch.ones(3)\n"
+       "x[:, 0] + y\n",
+       {2, 3, 1}},
       // A reshape compares the axes that it does not keep.
       {"project = nn.Linear(8, 8)\nheads = 2\nx = torch.ones(1, 8, 8)\nn, t, _ = x.shape\n"
        "project(x).view(n, t, heads, 2)\n",
