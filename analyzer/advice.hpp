@@ -7,7 +7,5 @@ namespace tsensor {
 /// Adds to the errors in `report` where their sizes came from, and the edits that were tried and
 /// mend them. It evaluates the file again, so a file without errors pays nothing.
 void advise(const SharedSource& file, const CheckOptions& options, Report& report);
-/// Whether `advise` has work to do. A stored report may lack what is to be shown now.
-bool lacks_advice(const Report& report, const CheckOptions& options);
 
 }  // namespace tsensor

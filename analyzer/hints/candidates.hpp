@@ -2,68 +2,57 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "analyzer/inspection/operation_view.hpp"
-#include "analyzer/origins/provenance.hpp"
+#include "analyzer/hints/clues.hpp"
+#include "analyzer/hints/edit.hpp"
 
 /// Proposes edits that might mend a failure. Nothing here decides whether one does.
 namespace tsensor::hints {
 
-/// When a candidate is worth a trial.
-enum class Rank : std::uint8_t {
-  Always,
-  /// Only while nothing leaves the program clean: it changes what the program computes.
-  Fallback,
-  /// The same, and it makes nearly anything fit, so it counts only if it leaves the program clean.
-  LastResort,
-};
+/// New text for part of `around`, the expression that a message quotes.
+struct Rewrite {
+  Place around;
+  Change change;
 
-/// The text at `location` becomes `replacement`.
-struct Candidate {
-  Location location;
-  std::string replacement;
-  /// The expression around the edit as it would then read.
-  std::string shown;
-  Rank rank = Rank::Always;
-  /// Of the candidates that share an idea, only the first that fits is offered.
-  std::string idea;
+  /// For the whole of `place`, quoted with the call or the assignment that it stands in.
+  static Rewrite of(Place place, std::string text);
 };
 
 /// Gathers the candidates for one failure, likeliest first.
 class Proposals {
  public:
-  Proposals(const Failure& failure, const Provenance& provenance);
+  Proposals(const Clues& clues, const EvaluatorOptions& options) : clues(clues), options(options) {}
 
+  /// Proposes these together. They lie in one file.
+  void add(std::vector<Rewrite> rewrites, std::string idea = {});
   /// Proposes `text` for `span`, which lies in the expression `around`.
-  void add(Place around, Span span, std::string text, std::string idea = {});
+  void add(Place around, Span span, std::string text, std::string idea = {}) {
+    add({{around, {span, std::move(text)}}}, std::move(idea));
+  }
   void replace(Place around, const Node& node, std::string text, std::string idea = {}) {
     add(around, node.span, std::move(text), std::move(idea));
   }
+  /// Proposes an edit outside the source, unless it has been proposed.
+  void add_candidate(Candidate candidate);
   /// Proposes passing `keyword=value` to `call`, in place of any value that it has.
   void set_keyword(Place call, std::string_view keyword, std::string_view value);
   void swap(Place around, const Node& first, const Node& second, std::string idea = {});
-
+  /// Proposes each other axis of `rank` for one that `call` is given as a number.
+  void vary_axis(Place call, const Node& axis, int rank);
   /// Proposes another name for what `call` calls.
   void rename(Place call, std::string_view name);
 
-  /// The last few operations behind each operand.
-  std::vector<const Derivation*> near_operations() const;
-  /// Each size of the clash, paired with the other.
-  std::vector<std::pair<Size, Size>> clashing_sides() const;
-  bool has_code(std::string_view codes) const;
   /// The text of a node of the failing expression.
-  std::string text_of(const Node& node) const {
-    return std::string(failure.place.file->text_of(node.span));
-  }
+  std::string text_of(const Node& node) const { return std::string(clues.here(node).text()); }
   std::string atom_of(const Node& node) const;
 
-  const Failure& failure;
-  const Provenance& provenance;
-  const OperandList operands;
-  const std::vector<TensorUse> tensors;
-  /// Marks what is added from now on.
-  Rank rank = Rank::Always;
+  const Clues& clues;
+  const EvaluatorOptions& options;
+  /// These two mark what is added from now on.
+  Rank rank = Rank::Likely;
+  bool suits_one_caller = false;
   std::vector<Candidate> candidates;
 };
 
@@ -71,12 +60,15 @@ class Proposals {
 std::string atom_at(Place place);
 
 /// Call it while the failure is being reported.
-std::vector<Candidate> propose(const Failure& failure, const Provenance& provenance);
+std::vector<Candidate> propose(const Failure& failure, const Provenance& provenance,
+                               const EvaluatorOptions& options);
 
 // operand_edits.cpp
 void propose_casts(Proposals& proposals);
+void propose_devices(Proposals& proposals);
 void propose_transposes(Proposals& proposals);
 void propose_axes(Proposals& proposals);
+void propose_selections(Proposals& proposals);
 void propose_spreads(Proposals& proposals);
 void propose_trims(Proposals& proposals);
 
@@ -89,15 +81,28 @@ void propose_transformations(Proposals& proposals);
 
 // upstream_edits.cpp
 void propose_earlier_ops(Proposals& proposals);
-/// For a tensor that is used twice in the failing statement, so that mending one use is not enough.
 void propose_earlier_axes(Proposals& proposals);
+void propose_dropped_steps(Proposals& proposals);
 void propose_borders(Proposals& proposals);
 void propose_definitions(Proposals& proposals);
 
+// network_edits.cpp
+void propose_flatten_layer(Proposals& proposals);
+void propose_other_loss(Proposals& proposals);
+void propose_input_shapes(Proposals& proposals);
+
+// data_edits.cpp
+void propose_picture_steps(Proposals& proposals);
+void propose_table_steps(Proposals& proposals);
+void propose_unpackings(Proposals& proposals);
+
 // size_edits.cpp
-void propose_buffer_sizes(Proposals& proposals);
-void propose_layer_sizes(Proposals& proposals);
 void propose_reshape_sizes(Proposals& proposals);
-void propose_literal_sizes(Proposals& proposals);
+void propose_sizes(Proposals& proposals);
+
+// choice_edits.cpp
+/// For the flag or the line of a file that chose `given`.
+void propose_choice(Proposals& proposals, const Origin& origin, Size given, Size wanted);
+void propose_other_flags(Proposals& proposals);
 
 }  // namespace tsensor::hints

@@ -1,210 +1,191 @@
-#include <algorithm>
+#include <fmt/core.h>
 
-#include "analyzer/hints/candidates.hpp"
-#include "analyzer/inspection/source_tree.hpp"
-#include "analyzer/origins/notes.hpp"
-#include "runtime/call.hpp"
+#include <algorithm>
+#include <numeric>
+
+#include "analyzer/hints/size_solver.hpp"
+#include "analyzer/hints/size_terms.hpp"
+#include "analyzer/origins/definitions.hpp"
+#include "interpreter/scoped.hpp"
 
 namespace tsensor::hints {
 namespace {
 
-/// `size` as someone would write it: as the axes that were flattened, if it came about that way.
-std::string spelled(const Proposals& proposals, Size size) {
-  const Origin* origin = proposals.provenance.origin_of(size);
-  std::string product;
-  if (origin != nullptr && !origin->inputs.empty()) {
-    for (const Size factor : merged_axes(origin->inputs.front(), size)) {
-      if (!factor.is(1)) product += (product.empty() ? "" : " * ") + factor.to_string();
-    }
+constexpr std::int64_t kFarthestDivisor = 64;
+constexpr std::size_t kMostStatedSizes = 3;
+
+bool is_inferred(const Node* size) { return size->op == Operator::Negate; }
+
+/// The elements in each sample of `shape`, if it has samples.
+Size sample_size(const Shape& shape) {
+  return Shape(Sizes(std::span(shape.sizes.data(), shape.sizes.size()).subspan(1))).element_count();
+}
+
+/// For a reshape that fails: the sizes that it is given may be wrong, or those of its input.
+void solve_reshape(Proposals& proposals) {
+  const Clues& clues = proposals.clues;
+  if (clues.tensors.empty() || clues.tensors.front().tensor->shape.listed() == 0) return;
+  const Shape& input = clues.tensors.front().tensor->shape;
+  const Place call = clues.layer != nullptr ? clues.layer->built_at : clues.failure.place;
+  Size target = 1;
+  bool has_batch = clues.layer == nullptr;
+  for (const SizeArgument& argument : clues.arguments) {
+    if (argument.call.node != call.node) continue;
+    if (argument.value.is(-1)) has_batch = false;
+    if (!argument.value.is(-1)) target = target * argument.value;
   }
-  return product.empty() ? size.to_string() : product;
+  const std::int64_t wanted = target.known().value_or(0);
+  const std::int64_t given =
+      (has_batch ? input.element_count() : sample_size(input)).known().value_or(0);
+  if (wanted < 1 || given < 1) return;
+  SizeSolver(proposals, "input").rescale(input, wanted, given);
+  SizeSolver(proposals, "size").rescale_arguments(call, given, wanted);
 }
 
-const Node& value_of(const Node& argument) {
-  return argument.kind == NodeKind::Keyword ? argument[0] : argument;
+/// The divisor of `number` that is nearest to `size`, other than 1; or 0.
+std::int64_t nearest_divisor(std::int64_t number, std::int64_t size) {
+  for (std::int64_t distance = 1; distance <= kFarthestDivisor; ++distance)
+    for (const std::int64_t other : {size - distance, size + distance})
+      if (other > 1 && number % other == 0) return other;
+  return 0;
 }
 
-/// The sizes that a call is given, one by one or as a tuple.
-std::span<const Node* const> sizes_of(const Node& call) {
-  for (const Node* argument : call.children.subspan(1)) {
-    if (argument->kind == NodeKind::Tuple || argument->kind == NodeKind::List)
-      return argument->children;
+void solve_division(Proposals& proposals, Size dividend, Size divisor) {
+  const std::int64_t number = dividend.known().value_or(0);
+  const std::int64_t parts = divisor.known().value_or(0);
+  if (parts < 2 || parts > INT32_MAX || number <= parts || number % parts == 0) return;
+  SizeSolver(proposals, "divisor").solve(divisor, nearest_divisor(number, parts));
+  SizeSolver solver(proposals, "dividend");
+  // Widths are halved and doubled, so an even one is the safer.
+  const std::int64_t step = std::lcm(parts, std::int64_t{2});
+  const Size below = number / step * step;
+  const bool rounds_up = 2 * (number % step) >= step;
+  solver.solve(dividend, rounds_up ? below + step : below);
+  solver.solve(dividend, rounds_up ? below : below + step);
+}
+
+void solve_divisions(Proposals& proposals) {
+  const Clues& clues = proposals.clues;
+  if (const Node* test = refusing_test(clues.failure)) {
+    return visit_nodes(*test, [&](const Node& node) {
+      const std::vector<Size> sides = clues.provenance.latest_integers_in(node);
+      if (node.op == Operator::Modulo && sides.size() == 2)
+        solve_division(proposals, sides[0], sides[1]);
+    });
   }
-  return call.children.subspan(1);
-}
-
-/// A variable or an attribute, in the function around `place`, that holds this very size.
-std::string name_for(const Proposals& proposals, Place place, Size size) {
-  const Code* function = function_of(place);
-  std::string name;
-  visit_nodes(*(function != nullptr ? function : &place.file->top())->body, [&](const Node& node) {
-    if (!name.empty() || (node.kind != NodeKind::Variable && node.kind != NodeKind::Attribute))
-      return;
-    const auto is_it = [&](Size value) {
-      return value.identical(size) && value.origin() == size.origin();
-    };
-    if (std::ranges::any_of(proposals.provenance.integers_at(&node), is_it))
-      name = place.file->text_of(node.span);
-  });
-  // Making a layer or a matrix square lets too much through.
-  const auto is_given = [&](const Node* other) { return place.file->text_of(other->span) == name; };
-  return std::ranges::any_of(sizes_of(*place.node), is_given) ? "" : name;
-}
-
-std::string one_more(Place size) {
-  return size.node->kind == NodeKind::Int ? std::to_string(size.node->integer + 1)
-                                          : fmt::format("{} + 1", size.text());
-}
-
-/// Proposes `wanted` for each argument of `call` that was `given`.
-void propose_argument(Proposals& proposals, Place call, Size given, Size wanted) {
-  if (call.node == nullptr || call.node->kind != NodeKind::Call) return;
-  for (const Node* argument : call.node->children.subspan(1)) {
-    const Node& node = value_of(*argument);
-    const std::span<const Size> values = proposals.provenance.integers_at(&node);
-    if (std::ranges::none_of(values, [&](Size value) { return value.identical(given); })) continue;
-    const std::string name = name_for(proposals, call, wanted);
-    if (!name.empty()) proposals.replace(call, node, name, "layer");
-    // One number cannot stand for an argument that differs from layer to layer.
-    if (values.size() > 1) continue;
-    const bool is_name = node.kind == NodeKind::Variable || node.kind == NodeKind::Attribute;
-    // Both directions of a recurrent layer, or two tensors joined.
-    const bool is_double = is_name && equal(wanted, given * 2) == Truth::Yes;
-    proposals.replace(call, node,
-                      is_double ? fmt::format("2 * {}", call.file->text_of(node.span))
-                                : spelled(proposals, wanted),
-                      "layer");
+  if (clues.has_code("uneven-split") || clues.mentions("divi") || clues.mentions("multiple of")) {
+    for (const Size dividend : clues.sizes)
+      for (const Size divisor : clues.sizes)
+        if (clues.states(dividend) && clues.states(divisor))
+          solve_division(proposals, dividend, divisor);
+  }
+  // `width // heads` drops a remainder, which a reshape then misses.
+  for (const SizeArgument& argument : clues.arguments) {
+    const Origin* origin = clues.provenance.origin_of(argument.value);
+    if (clues.has_code("reshape-mismatch") && origin != nullptr && origin->parts.size() == 2 &&
+        origin->place.node->op == Operator::FloorDivide &&
+        argument.call.node == clues.failure.place.node)
+      solve_division(proposals, origin->parts[0], origin->parts[1]);
   }
 }
 
-/// Whether a new tensor is handed straight on, as a stand-in for data is.
-bool stands_for_data(Place call) {
-  const Node& parent = *enclosing_node(call);
-  return parent.kind == NodeKind::Return ||
-         (parent.kind == NodeKind::Call && function_of(call) == nullptr);
-}
-
-/// A convolution's maps go into a linear layer of the same `Sequential`.
-void propose_flatten_layer(Proposals& proposals, Place built) {
-  const Node* container = enclosing_call(built);
-  const auto inputs = tensors_in(Value::tuple(proposals.failure.layers.back().inputs));
-  if (container == nullptr || called_name(*container) != "Sequential" ||
-      called_name(*built.node) != "Linear" || inputs.empty() ||
-      inputs.front()->shape.listed() < 3) {
-    return;
+/// A table of embeddings, or a layer of scores, that is too short for an index or a class.
+void solve_short_table(Proposals& proposals) {
+  const Clues& clues = proposals.clues;
+  const std::int64_t largest = clues.numbers.empty() ? 0 : std::ranges::max(clues.numbers);
+  for (const SizeArgument& size : clues.arguments) {
+    const bool is_table = is_among(called_name(*size.call.node),
+                                   "Embedding Embed Linear Dense one_hot to_categorical");
+    if (!is_table || !clues.states(size.value) || size.value.number() > largest) continue;
+    if (size.value.is(largest) && size.place.node->kind != NodeKind::Int)
+      proposals.replace(size.call, *size.place.node, fmt::format("{} + 1", size.place.text()),
+                        "table");
+    SizeSolver(proposals, "table").solve(size.value, Size(largest) + 1);
   }
-  const std::string_view text = built.text();
-  proposals.replace(built, *built.node,
-                    fmt::format("{}Flatten(), {}", text.substr(0, text.find("Linear")), text));
 }
 
-/// A table that is one entry too short for an index or a class.
-void propose_longer_table(Proposals& proposals) {
-  const auto lengthen = [&](Place built, std::size_t argument) {
-    if (built.node == nullptr || built.node->children.size() <= argument) return;
-    const Node& size = value_of(*built.node->children[argument]);
-    proposals.replace(built, size, one_more({built.file, &size}), "layer");
+/// Where no two sizes are known to clash, one that the message states may be meant to be another.
+void solve_stated_sizes(Proposals& proposals) {
+  const Clues& clues = proposals.clues;
+  const Scoped rank(proposals.rank, Rank::Guess);
+  std::vector<std::int64_t> numbers = clues.numbers;
+  if (is_among(called_name(*clues.failure.place.node), "item float int")) numbers = {1};
+  if (numbers.size() > kMostStatedSizes) numbers = {numbers.back(), numbers.front()};
+  SizeSolver solver(proposals, "size");
+  std::size_t count = 0;
+  for (const Size size : clues.sizes) {
+    if (!clues.states(size) || size.origin() == 0 || ++count > 2 * kMostStatedSizes) continue;
+    const bool is_first = size.is(clues.numbers.front());
+    for (const std::int64_t number : numbers)
+      if (is_first || number == clues.numbers.front() || numbers.size() == 1)
+        solver.solve(size, number);
+  }
+}
+
+/// `Linear(out, in)` for `Linear(in, out)`.
+void propose_swapped_sizes(Proposals& proposals) {
+  const Clues& clues = proposals.clues;
+  if (clues.layer == nullptr || clues.arguments.size() < 2) return;
+  const SizeArgument& first = clues.arguments[0];
+  const SizeArgument& second = clues.arguments[1];
+  const auto is_swapped = [&](const Clash& clash) {
+    return first.value.identical(clash.given) && second.value.identical(clash.wanted);
   };
-  if (const Instance* layer = failing_layer(proposals.failure)) {
-    if (called_name(*layer->built_at.node) == "Embedding") return lengthen(layer->built_at, 1);
-  }
-  for (const Derivation* step : proposals.near_operations()) {
-    if (step->name == "Linear") return lengthen(step->built_at, 2);
-  }
+  // The same size in both places is no sign of a swap if the layer before chose it.
+  if (first.call.node == clues.layer->built_at.node && second.call.node == first.call.node &&
+      std::ranges::any_of(clues.clashes, is_swapped))
+    proposals.swap(first.call, *first.place.node, *second.place.node, "size 0");
 }
 
 }  // namespace
 
-void propose_buffer_sizes(Proposals& proposals) {
-  for (const auto& [given, wanted] : proposals.clashing_sides()) {
-    for (const Derivation* step : proposals.near_operations()) {
-      const int axis = axis_holding(step->shape, given);
-      // Random numbers at the top of a script stand for data, whose sizes are given.
-      const bool is_buffer = is_among(step->name, "zeros ones empty full");
-      const bool is_chosen =
-          (is_buffer || is_among(step->name, "randn rand")) && function_of(step->place) != nullptr;
-      if (axis < 0 || !is_chosen || std::ssize(sizes_of(*step->place.node)) < step->shape.listed())
-        continue;
-      const Node& size = *sizes_of(*step->place.node)[axis];
-      if (const std::string name = name_for(proposals, step->place, wanted); !name.empty()) {
-        proposals.replace(step->place, size, name, "number");
-      }
-      if (size.kind == NodeKind::Int && is_buffer && !stands_for_data(step->place)) {
-        proposals.replace(step->place, size, spelled(proposals, wanted), "number");
-      } else if (size.kind != NodeKind::Int && equal(given + 1, wanted) == Truth::Yes) {
-        proposals.replace(step->place, size, one_more({step->place.file, &size}), "number");
-      }
-    }
-  }
-}
-
-void propose_layer_sizes(Proposals& proposals) {
-  if (proposals.has_code("index-out-of-range")) return propose_longer_table(proposals);
-  if (const Instance* layer = failing_layer(proposals.failure)) {
-    const Place built = layer->built_at;
-    propose_flatten_layer(proposals, built);
-    const auto arguments = built.node->children;
-    const auto is_size = [&](std::size_t index) {
-      return index < arguments.size() &&
-             !proposals.provenance.integers_at(arguments[index]).empty();
-    };
-    if (built.node->kind == NodeKind::Call && is_size(1) && is_size(2)) {
-      proposals.swap(built, *arguments[1], *arguments[2], "layer");
-    }
-    for (const auto& [given, wanted] : proposals.clashing_sides()) {
-      propose_argument(proposals, built, given, wanted);
-    }
-  }
-  for (const auto& [given, wanted] : proposals.clashing_sides()) {
-    for (const Derivation* step : proposals.near_operations()) {
-      if (holds(step->shape, given)) propose_argument(proposals, step->built_at, given, wanted);
-    }
-  }
-}
-
 void propose_reshape_sizes(Proposals& proposals) {
-  const auto is_inferred = [](const Node* size) { return size->op == Operator::Negate; };
-  const Place place = proposals.failure.place;
-  if (proposals.has_code("reshape-mismatch") &&
-      is_among(called_name(*place.node), "view reshape") && !proposals.tensors.empty()) {
-    const auto sizes = sizes_of(*place.node);
-    const Shape& shape = proposals.tensors.front().tensor->shape;
-    if (sizes.size() == 2 && is_inferred(sizes[0]) && shape.is_concrete() && shape.listed() > 2) {
-      std::string product = shape[1].to_string();
-      for (int axis = 2; axis < shape.listed(); ++axis) product += " * " + shape[axis].to_string();
-      proposals.replace(place, *sizes[1], product, "size");
-    }
-    // A size that the input has already is the least likely to be the wrong one.
-    for (const bool is_new : {true, false}) {
-      for (const Node* size : sizes) {
-        const std::span<const Size> values = proposals.provenance.integers_at(size);
-        const auto is_given = [&](Size own) { return own.identical(values.back()); };
-        if (values.empty() || std::ranges::any_of(shape.sizes, is_given) == is_new) continue;
+  const Clues& clues = proposals.clues;
+  const Place place = clues.failure.place;
+  if (!is_among(called_name(*place.node), "view reshape expand") || clues.tensors.empty()) return;
+  const auto sizes = sizes_passed(*place.node);
+  visit_nodes(*place.node, [&](const Node& size) {
+    if (clues.has_code("invalid-size") && is_inferred(&size) && size[0].integer > 1)
+      proposals.replace(place, size, "-1", "size");
+  });
+  const Shape& shape = clues.tensors.front().tensor->shape;
+  if (!clues.has_code("reshape-mismatch") || shape.is_open() || shape.listed() == 0) return;
+  if (sizes.size() == 2 && shape.listed() > 2 && sample_size(shape).is_number()) {
+    const std::span<const Size> width = clues.provenance.integers_at(sizes[1]);
+    const Scoped rank(proposals.rank, Rank::Size);
+    if (!width.empty() && !is_inferred(sizes[1]))
+      SizeSolver(proposals, "size").solve(width.back(), sample_size(shape));
+  }
+  if (std::ranges::any_of(sizes, is_inferred)) return;
+  // A size that the input has already is the least likely to be the wrong one.
+  for (const bool is_new : {true, false}) {
+    for (const Node* size : sizes) {
+      const std::span<const Size> values = clues.provenance.integers_at(size);
+      const auto is_given = [&](Size own) { return own.identical(values.back()); };
+      if (values.empty() || std::ranges::any_of(shape.sizes, is_given) == is_new) continue;
+      // A size with a name is more likely to have the wrong value than to be out of place.
+      const bool is_batch = size == sizes[0] && is_batch_size(values.back(), clues.provenance);
+      const Scoped rank(proposals.rank, (size->kind == NodeKind::Int || is_batch) && is_new
+                                            ? Rank::Likely
+                                            : Rank::Guess);
+      if (size != sizes[0] || is_new || shape.listed() == 1)
         proposals.replace(place, *size, "-1", "size");
-      }
     }
   }
 }
 
-void propose_literal_sizes(Proposals& proposals) {
-  for (const auto& [given, wanted] : proposals.clashing_sides()) {
-    const Origin* origin = proposals.provenance.origin_of(given);
-    if (origin == nullptr || !origin->inputs.empty() || origin->place.node->kind != NodeKind::Int)
-      continue;
-    // The sizes of the data are given; those of models and buffers are the program's to choose.
-    const Node* call = enclosing_call(origin->place);
-    const std::string_view name = call != nullptr ? called_name(*call) : "";
-    const bool is_class = !name.empty() && name[0] >= 'A' && name[0] <= 'Z';
-    const Code* function = function_of(origin->place);
-    const bool is_in_constructor =
-        function != nullptr && function->name == std::string_view("__init__");
-    const bool is_buffer =
-        is_among(name, "zeros ones empty eye") && !stands_for_data({origin->place.file, call});
-    if (call == nullptr || !(is_class || is_in_constructor || is_buffer || name == "one_hot"))
-      continue;
-    proposals.replace({origin->place.file, call}, *origin->place.node, spelled(proposals, wanted),
-                      "number");
+void propose_sizes(Proposals& proposals) {
+  const Clues& clues = proposals.clues;
+  if (clues.has_code("index-out-of-range")) return solve_short_table(proposals);
+  solve_divisions(proposals);
+  if (clues.has_code("reshape-mismatch")) return solve_reshape(proposals);
+  propose_swapped_sizes(proposals);
+  for (std::size_t side = 0; side < clues.clashes.size(); ++side) {
+    const auto& [given, wanted] = clues.clashes[side];
+    SizeSolver(proposals, fmt::format("size {}", side)).solve(given, wanted);
   }
+  if (clues.clashes.empty() && clues.has_code("size-mismatch invalid-size inner-size-mismatch"))
+    solve_stated_sizes(proposals);
 }
 
 }  // namespace tsensor::hints

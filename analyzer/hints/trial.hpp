@@ -1,54 +1,56 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "analyzer/driver.hpp"
-#include "analyzer/hints/candidates.hpp"
+#include "analyzer/hints/edit.hpp"
+#include "analyzer/hints/ledger.hpp"
 
 namespace tsensor::hints {
-
-/// A stretch of a file.
-struct Extent {
-  std::string file;
-  Span span;
-};
 
 /// The failure that an edit is meant to mend.
 struct Target {
   Extent statement;
   Span expression;
-  /// How often it had been evaluated before it failed.
+  /// How often it had been carried out before it failed.
   std::int64_t turn = 0;
+
+  /// `ledger` is that of the evaluation in which `failure` is being reported.
+  static Target of(const Failure& failure, const Ledger& ledger);
+};
+
+/// The program as it stands.
+struct Baseline {
+  /// Here `leading` is set only for a batch.
+  Knowledges known;
+  /// By code.
+  std::map<std::string, std::set<Extent>> diagnostics;
 };
 
 struct Outcome {
-  /// Best first. `Unproved` is clean, but the operation that failed is now only undecided.
-  enum class Grade : std::uint8_t { Clean, Unproved, WarnsElsewhere, FailsLater, Fails };
-  Grade grade = Grade::Fails;
-  /// The shapes that the statement then gives, if it gives tensors.
-  std::string gives;
-  /// For `WarnsElsewhere` and `FailsLater`, as `Location::line_name` gives it.
-  std::string line;
+  struct OfTarget {
+    /// `Unclear` is for one that the trial did not get to.
+    enum class State : std::uint8_t { Unclear, Passes, Fails };
+    State state = State::Unclear;
+    /// The shapes that the statement then gives, if it gives tensors.
+    std::string gives;
+  };
+  std::vector<OfTarget> targets;
+  /// Whether anything else fails, warns or is less known that did not or was not before.
+  bool does_harm = false;
+  /// The expressions that fail as they did before.
+  std::set<Extent> still_failing;
+  /// The statements that were evaluated, and their like in parsing.
+  std::int64_t work = 0;
 };
 
-/// Evaluates a program statically with one edit made to its text.
-class Trials {
- public:
-  /// `known` has the statements that fail or draw a warning as the program stands.
-  Trials(const SharedSource& file, const CheckOptions& options, std::vector<Extent> known)
-      : file_(file), options_(options), known_(std::move(known)) {}
-
-  Outcome run(const Target& target, const Candidate& edit);
-  /// The statements that the trials so far have evaluated, and the lines that they have parsed.
-  std::int64_t work() const { return work_; }
-
- private:
-  const SharedSource& file_;
-  const CheckOptions& options_;
-  std::vector<Extent> known_;
-  std::int64_t work_ = 0;
-};
+/// Evaluates `file` statically with `edit` made. `replacement` is its changes as one.
+Outcome run_trial(const SharedSource& file, CheckOptions options, const Baseline& baseline,
+                  const Edit& edit, const Change& replacement,
+                  std::span<const Target* const> targets);
 
 }  // namespace tsensor::hints

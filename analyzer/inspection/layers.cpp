@@ -78,6 +78,20 @@ std::string shapes_within(const Value& value, int depth) {
   return "[" + text + "]";
 }
 
+/// The name of `child`, if it comes after the sublayer that `parent` called last. Most do, and
+/// searching from the start for each would take a long `Sequential` quadratic time.
+std::optional<std::string_view> next_called(LayerStack::Entry& parent, const Value& child) {
+  const auto* instance = parent.call.layer.as<Instance>();
+  if (instance == nullptr) return std::nullopt;
+  const auto& members = instance->attributes.entries();
+  for (std::size_t i = parent.last_called; i < members.size(); ++i) {
+    if (!members[i].value.identical(child) || members[i].name.text().starts_with('_')) continue;
+    parent.last_called = i;
+    return members[i].name.text();
+  }
+  return std::nullopt;
+}
+
 /// What the program calls `layer` in `call`, which is `layer(x)` or `layer.fit(x)`.
 std::optional<std::string> name_in_call(const Node& call, const Value& layer) {
   const auto* instance = layer.as<Instance>();
@@ -174,6 +188,9 @@ std::string shapes_text(const Values& values) {
 }
 
 const LayerStack::Entry& LayerStack::enter(Place place, const LayerCall& call) {
+  if (const auto name = entries_.empty() ? std::nullopt : next_called(entries_.back(), call.layer))
+    return entries_.emplace_back(
+        Entry{place, call, entries_.back().path + "." + std::string(*name)});
   std::string path = entries_.empty() ? outermost_name(place, call.layer) : entries_.back().path;
   if (!entries_.empty()) {
     const Value& parent = entries_.back().call.layer;

@@ -46,6 +46,8 @@ class LayerStack {
     LayerCall call;
     /// `encoder.0.attn`. It starts with what the source calls the outermost layer.
     std::string path;
+    /// Where among its attributes the last sublayer that it called is.
+    std::size_t last_called = 0;
   };
 
   const Entry& enter(Place place, const LayerCall& call);

@@ -23,10 +23,22 @@ bool any_child(const Node& node, const Visit& visit) {
   return visits(node.code->body);
 }
 
-bool extend_path(const Node& node, const Node* target, NodePath& path) {
+/// With `trusts_spans`, it looks only into the nodes whose text holds the target's.
+bool extend_path(const Node& node, const Node* target, bool trusts_spans, NodePath& path) {
+  constexpr std::size_t kMostChildrenScanned = 16;
   path.push_back(&node);
   if (&node == target) return true;
-  if (any_child(node, [&](const Node& child) { return extend_path(child, target, path); })) {
+  const auto leads_there = [&](const Node& child) {
+    const bool may_hold = child.kind == NodeKind::Block || contains(child.span, target->span);
+    return (!trusts_spans || may_hold) && extend_path(child, target, trusts_spans, path);
+  };
+  if (trusts_spans && node.children.size() > kMostChildrenScanned) {
+    const auto next = std::ranges::partition_point(node.children, [&](const Node* child) {
+      return child == nullptr || child->span.begin <= target->span.begin;
+    });
+    const Node* child = next != node.children.begin() ? *std::prev(next) : nullptr;
+    if (child != nullptr && leads_there(*child)) return true;
+  } else if (any_child(node, leads_there)) {
     return true;
   }
   path.pop_back();
@@ -55,8 +67,10 @@ void visit_statements(const Node& block, const std::function<void(const Node&)>&
 
 NodePath path_to(Place place) {
   NodePath path;
-  if (!extend_path(*place.file->top().body, place.node, path)) path.push_back(place.node);
-  return path;
+  // Lowering moves a few nodes out of their parents' text, as it does decorators.
+  for (const bool trusts_spans : {true, false})
+    if (extend_path(*place.file->top().body, place.node, trusts_spans, path)) return path;
+  return {place.node};
 }
 
 const Node* enclosing_node(Place place) {
@@ -140,11 +154,6 @@ bool is_among(std::string_view name, std::string_view names) {
       return true;
   }
   return false;
-}
-
-bool is_installed(const SourceFile& file) {
-  return file.path().find("site-packages/") != std::string::npos ||
-         file.path().find("dist-packages/") != std::string::npos;
 }
 
 std::string on_one_line(std::string_view source) {

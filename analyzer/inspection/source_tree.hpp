@@ -7,7 +7,7 @@
 
 #include "interpreter/syntax/source_file.hpp"
 
-/// Questions about where a node stands in its file. Those that take a Place walk the whole tree, so
+/// Questions about where a node stands in its file. Those that take a Place search the tree, so
 /// they are for diagnostics and not for each step of an evaluation.
 namespace tsensor {
 
@@ -45,9 +45,6 @@ std::string_view called_name(const Node& node);
 const Node* keyword_argument(const Node& call, std::string_view keyword);
 /// Whether `name` is one of the space-separated `names`.
 bool is_among(std::string_view name, std::string_view names);
-
-/// Whether a file belongs to an installed package, which is not the user's to fix.
-bool is_installed(const SourceFile& file);
 
 /// Source text without its line breaks and the indentation after them.
 std::string on_one_line(std::string_view source);

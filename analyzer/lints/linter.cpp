@@ -5,6 +5,7 @@
 #include "analyzer/cause.hpp"
 #include "analyzer/inspection/source_tree.hpp"
 #include "analyzer/lints/lint.hpp"
+#include "interpreter/modules/installed.hpp"
 
 namespace tsensor {
 namespace lints {
@@ -103,10 +104,9 @@ namespace {
 
 class Linter final : public Inspector {
  public:
-  void on_start(const SharedSource& file) override { checked_ = file.get(); }
+  void on_start(const SharedSource& file) override { checked_ = file->path(); }
 
   void on_operation(const Operation& operation) override {
-    if (operation.place.file != checked_ && is_installed(*operation.place.file)) return;
     const OperandList operands(operation.place, operation.operands);
     const lints::Step step{operation, operands, operands.tensors(), library_name(operation),
                            tensor_of(operation.result)};
@@ -127,15 +127,17 @@ class Linter final : public Inspector {
     for (const auto& [original, copy] : copies) lints::copy_facts(*original, copy, inputs, state_);
   }
 
-  void on_finish(Evaluator& /*evaluator*/, Report& report) override {
+  void on_finish(Evaluator& evaluator, Report& report) override {
     for (Diagnostic& warning : state_.findings.take()) {
-      report.diagnostics.push_back(std::move(warning));
+      const std::string& path = warning.location.file;
+      if (path == checked_ || !is_installed_file(evaluator.interpreter(), path))
+        report.diagnostics.push_back(std::move(warning));
     }
     state_ = {};
   }
 
  private:
-  const SourceFile* checked_ = nullptr;
+  std::string checked_;
   lints::State state_;
 };
 

@@ -12,6 +12,9 @@ namespace tsensor {
 std::vector<Note> trace_failure(const Failure& failure, const Provenance& provenance,
                                 FileSystem* files);
 
+/// The stretch of a text file that `source` names, if it names one.
+std::optional<Location> location_in_file(const OuterPlace& source, FileSystem* files);
+
 /// The innermost layer of a failure that the user's source built, or null.
 const Instance* failing_layer(const Failure& failure);
 /// What the source calls the layer at `depth` of a failure: `self.body.3`.

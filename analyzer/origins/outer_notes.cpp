@@ -25,34 +25,6 @@ int characters_in(std::string_view text) {
       text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }));
 }
 
-std::optional<Location> location_in_file(const OuterPlace& source, FileSystem* files) {
-  if (source.line == 0 || files == nullptr) return std::nullopt;
-  const auto file = files->read(source.path, 0, kLongestQuotedFile);
-  if (!file) return std::nullopt;
-  const std::string& text = file->bytes;
-  std::size_t start = 0;
-  for (int line = 1; line < source.line; ++line) {
-    start = text.find('\n', start);
-    if (start++ == std::string::npos) return std::nullopt;
-  }
-  const std::string line = text.substr(start, text.find_first_of("\r\n", start) - start);
-  const std::size_t begin = source.column > 0
-                                ? std::min<std::size_t>(source.column - 1, line.size())
-                                : std::min(line.find_first_not_of(" \t"), line.size());
-  const std::size_t end =
-      source.length > 0 ? std::min<std::size_t>(begin + source.length, line.size()) : line.size();
-  const auto position = [&](std::size_t offset) {
-    return Position{source.line, characters_in(std::string_view(line).substr(0, offset)) + 1};
-  };
-  return Location{
-      .file = shown_path(source.path, files),
-      .span = {static_cast<std::uint32_t>(start + begin), static_cast<std::uint32_t>(start + end)},
-      .begin = position(begin),
-      .end = position(end),
-      .lines = line,
-      .lines_offset = static_cast<std::uint32_t>(start)};
-}
-
 bool is_default(const OuterPlace& source) {
   return source.path.empty() && source.label.starts_with(kDefaultLabel);
 }
@@ -156,6 +128,34 @@ void follow_all_operands(const NoteList& list, ChoiceSearch& search) {
 }
 
 }  // namespace
+
+std::optional<Location> location_in_file(const OuterPlace& source, FileSystem* files) {
+  if (source.line == 0 || files == nullptr) return std::nullopt;
+  const auto file = files->read(source.path, 0, kLongestQuotedFile);
+  if (!file) return std::nullopt;
+  const std::string& text = file->bytes;
+  std::size_t start = 0;
+  for (int line = 1; line < source.line; ++line) {
+    start = text.find('\n', start);
+    if (start++ == std::string::npos) return std::nullopt;
+  }
+  const std::string line = text.substr(start, text.find_first_of("\r\n", start) - start);
+  const std::size_t begin = source.column > 0
+                                ? std::min<std::size_t>(source.column - 1, line.size())
+                                : std::min(line.find_first_not_of(" \t"), line.size());
+  const std::size_t end =
+      source.length > 0 ? std::min<std::size_t>(begin + source.length, line.size()) : line.size();
+  const auto position = [&](std::size_t offset) {
+    return Position{source.line, characters_in(std::string_view(line).substr(0, offset)) + 1};
+  };
+  return Location{
+      .file = shown_path(source.path, files),
+      .span = {static_cast<std::uint32_t>(start + begin), static_cast<std::uint32_t>(start + end)},
+      .begin = position(begin),
+      .end = position(end),
+      .lines = line,
+      .lines_offset = static_cast<std::uint32_t>(start)};
+}
 
 void note_choice(NoteList& list, Strand strand, const Origin& origin, Size size) {
   if (!origin.outer || !list.choices.insert(origin.outer.get()).second) return;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 
+#include "analyzer/hints/edit.hpp"
 #include "analyzer/rules.hpp"
 #include "cli/commands/command.hpp"
 #include "cli/json.hpp"
@@ -68,8 +69,10 @@ Json json_of(const Diagnostic& diagnostic) {
     return placed;
   });
   object["hints"] = array_of(diagnostic.hints, [](const Hint& hint) {
-    return with_range({{"message", hint.message}, {"replacement", hint.replacement}},
-                      hint.location);
+    Json edit =
+        with_range({{"message", hint.message}, {"replacement", hint.replacement}}, hint.location);
+    if (hint.location.file == hints::kCommandLine) edit["replaces"] = hint.location.lines;
+    return edit;
   });
   if (!diagnostic.launch.empty()) object["launch"] = diagnostic.launch;
   return object;
@@ -172,7 +175,8 @@ Json sarif_result(const Diagnostic& diagnostic, const std::string& identifier) {
   }
   for (const Location& call : diagnostic.called_from) relate(call, "called from here");
   for (const Hint& hint : diagnostic.hints) {
-    if (hint.location.cell == 0) result["fixes"].push_back(sarif_fix(hint));
+    if (hint.location.cell == 0 && hint.location.file != hints::kCommandLine)
+      result["fixes"].push_back(sarif_fix(hint));
   }
   return result;
 }

@@ -140,6 +140,8 @@ bool is_site_packages(const std::string& folder) {
 }
 
 bool is_installed_file(Interpreter& in, const std::string& file) {
+  if (!file.starts_with('/'))
+    return is_installed_file(in, path_from(program_files(in).system().working_folder(), file));
   if (file.find("/site-packages/") != std::string::npos ||
       file.find("/dist-packages/") != std::string::npos)
     return true;

@@ -71,9 +71,9 @@ void mark_origins(Interpreter& in, Place place, std::span<const Operand> operand
 }
 
 void trace_value(Interpreter& in, Place place, Value& value) {
-  if (in.muted > 0) return;
-  mark_origins(in, place, {}, value);
-  in.observer.on_value(place, value);
+  // A module is muted while it is imported, but its constants are where sizes are chosen.
+  if (in.muted == 0 || place.node->kind == NodeKind::Int) mark_origins(in, place, {}, value);
+  if (in.muted == 0) in.observer.on_value(place, value);
 }
 
 void trace_sample(Interpreter& in, const Value& dataset, Value& sample) {
