@@ -38,6 +38,8 @@ bool spells(const Value& text, Name name) { return text.as<Str>()->text == name.
 
 /// The registry that certainly has `name`; empty if there is none.
 Name registry_with(const Instance& module, Name name) {
+  // Each member is an attribute too, so a new name needs no search through the others.
+  if (module.attributes.entry(name) == nullptr && !module.attributes.is_open) return {};
   for (const Name registry : member_registries())
     if (const Values* names = registered_names(module, registry))
       if (std::ranges::any_of(*names, [name](const Value& each) { return spells(each, name); }))
