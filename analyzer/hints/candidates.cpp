@@ -213,6 +213,9 @@ std::vector<Candidate> propose(const Failure& failure, const Provenance& provena
   }
   if (!is_about_dtypes(failure)) propose_other_flags(proposals);
   std::vector<Candidate>& candidates = proposals.candidates;
+  // An assertion says what was meant, so it is not the thing to change.
+  if (refusing_test(failure) != nullptr)
+    std::erase_if(candidates, [](const Candidate& each) { return each.is_in_place; });
   std::ranges::stable_sort(candidates, {}, &Candidate::rank);
   candidates.resize(std::min(candidates.size(), kMostCandidates));
   return std::move(candidates);
