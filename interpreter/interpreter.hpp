@@ -187,6 +187,9 @@ struct SyntaxFacts {
   /// A bit for each Library that a file makes use of.
   std::unordered_map<const SourceFile*, unsigned> used_libraries;
   std::shared_ptr<ContractCache> contracts;
+  /// For `TurnValues`: by loop, and by the code around it.
+  std::unordered_map<const Node*, std::vector<const Node*>> turn_variables;
+  std::unordered_map<const Code*, std::optional<FlatSet<Name>>> captured_names;
 };
 
 /// What has and has not been evaluated, for whoever looks for more to check.

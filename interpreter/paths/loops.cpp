@@ -8,6 +8,7 @@
 #include "interpreter/python/execution.hpp"
 #include "interpreter/syntax/targets.hpp"
 #include "interpreter/values/joiner.hpp"
+#include "interpreter/paths/turn_variables.hpp"
 
 namespace tsensor {
 namespace {
@@ -40,7 +41,12 @@ class Loop {
   /// Flow::Next if the loop goes on.
   Flow turn(Action<Flow> body) {
     const std::uint64_t digest_before = in_.budget.shape_digest;
+    std::uint64_t& oldest = in_.heap.oldest_container_written;
+    const std::uint64_t outer_oldest = std::exchange(oldest, UINT64_MAX);
+    const std::uint64_t start = in_.heap.tick();
     const Flow flow = guarded(act_, body);
+    fills_containers_ = fills_containers_ || oldest < start || flow == Flow::Yield;
+    oldest = std::min(oldest, outer_oldest);
     const std::uint64_t digest = in_.budget.shape_digest - digest_before;
     repeats_shapes_ = std::exchange(last_digest_, digest) == digest;
     if (flow == Flow::Yield) return flow;
@@ -68,8 +74,11 @@ class Loop {
         in_.budget.steps - first_step_ - (in_.budget.step_limit - first_limit_);
     // A loop that cannot finish within its allowance, or has failed, need not use that up first.
     // While its shapes change, the next turn may be the one that outgrows a table.
+    // Turns that repeat their shapes and fill no list have little to add to a fixed point.
+    const std::int64_t worth =
+        fills_containers_ || last_digest_ == 0 ? 2 * allowance : std::min(2 * allowance, 2 * spent);
     const bool is_hopeless = turns >= 2 && spent > budget::kLoopSteps / budget::kFirstTurns &&
-                             ((repeats_shapes_ && ahead > 2 * allowance / (spent / turns)) ||
+                             ((repeats_shapes_ && ahead > worth / (spent / turns)) ||
                               in_.counts.failures > first_failures_);
     return turns >= budget::kFullLoopTurns || is_spent() || (turns >= 2 && spent > allowance) ||
            is_hopeless || (turns >= budget::kFirstTurns && may_have_left());
@@ -144,6 +153,7 @@ class Loop {
   /// Joins the state after one more turn with the state before it. True if that lost anything.
   bool widen(Action<Flow> body, Joiner::Widening since, bool gives_up) {
     auto before = std::make_unique<World>();
+    TurnValues own(act_, *exits_.statement);
     const Scoped open(act_.open_branches, act_.open_branches + 1);
     const auto guard = static_cast<std::ptrdiff_t>(act_.guards.size());
     if (!act_.is_model) act_.guards.push_back({&head_});
@@ -156,8 +166,11 @@ class Loop {
     Joiner joiner(before->start());
     joiner.since = since;
     joiner.gives_up = gives_up;
+    own.take_out();
     before->merge(joiner);
-    return joiner.widened;
+    const bool is_same_start = !joiner.widened && !joiner.has_replaced_unknown;
+    own.put_back(joiner);
+    return joiner.widened && !is_same_start;
   }
 
   Activation& act_;
@@ -171,6 +184,7 @@ class Loop {
   int outer_exits_;
   std::uint64_t last_digest_ = 0;
   bool repeats_shapes_ = false;
+  bool fills_containers_ = false;
 };
 
 /// Layers, parameters and functions have little in common, so a loop over them is worth running in

@@ -31,6 +31,18 @@ bool is_refusal(const Node& statement) {
   return !body.empty() && body.back()->kind == NodeKind::Raise;
 }
 
+/// Whether a model's `if` does nothing but word a complaint and make it.
+bool only_complains(const Node& statement) {
+  const auto body = statement[1].children;
+  if (body.empty() || statement.children[2] != nullptr) return false;
+  const Node& last = *body.back();
+  const bool fails = last.kind == NodeKind::Expression && last[0].kind == NodeKind::Call &&
+                     last[0][0].name == TSENSOR_NAME("fail") &&
+                     last[0][0].kind == NodeKind::Attribute && last[0][0][0].name == TSENSOR_NAME("op");
+  return fails && std::all_of(body.begin(), body.end() - 1,
+                              [](const Node* each) { return each->kind == NodeKind::Assign; });
+}
+
 Flow execute_if(Activation& act, const Node& statement) {
   const auto arm = [&](std::int64_t child) {
     const Node* block = statement.children[child];
@@ -39,6 +51,14 @@ Flow execute_if(Activation& act, const Node& statement) {
   if (act.is_resuming) return arm(resume_point(act).position);
   const std::int64_t shape_tests = act.in.counts.shape_tests;
   const Size condition = test(act, statement[0]);
+  // That arm's path would be dropped unseen.
+  if (act.is_model && !condition.is_number() && only_complains(statement) &&
+      decide(condition) == Truth::Unknown) {
+    ++act.in.counts.dropped_paths;
+    mark_undecided(act.in);
+    assume(condition, false);
+    return Flow::Next;
+  }
   const Scoped guard(act.guard_is_about_shapes, act.in.counts.shape_tests != shape_tests ||
                                                     (!act.is_model && is_refusal(statement) &&
                                                      tests_divisibility(statement[0])));

@@ -45,7 +45,10 @@ void Object::destroy() const {
 }
 
 void Object::will_write() {
-  current_heap->oldest_written = std::min(current_heap->oldest_written, created_);
+  Heap& heap = *current_heap;
+  heap.oldest_written = std::min(heap.oldest_written, created_);
+  if (kind_ == ObjectKind::List || kind_ == ObjectKind::Dict)
+    heap.oldest_container_written = std::min(heap.oldest_container_written, created_);
   save();
   if (is_settled_) set_settled(false);
 }

@@ -41,6 +41,8 @@ class Heap {
   void note_definition_change() { ++definition_changes_; }
   /// When the oldest object was made that has been written since this was last set.
   std::uint64_t oldest_written = UINT64_MAX;
+  /// The same for lists and dicts alone.
+  std::uint64_t oldest_container_written = UINT64_MAX;
 
   struct Weight {
     std::int64_t objects = 0;

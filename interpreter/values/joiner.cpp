@@ -133,6 +133,7 @@ Value Joiner::give_up(const Value& mine, const Value& theirs) {
   Value::Sort sort = sort_of(mine) == sort_of(theirs) ? sort_of(mine) : Value::Sort::Any;
   if (mine.is_failed() || theirs.is_failed()) sort = Value::Sort::Failed;
   widened = widened || !theirs.is_unknown(sort) || theirs.has_alternatives();
+  has_replaced_unknown = true;
   const bool shifts = sort == Value::Sort::Any && (mine.is_shifting() || theirs.is_shifting());
   return shifts ? Value::shifting() : Value::unknown(sort);
 }

@@ -37,6 +37,8 @@ class Joiner {
   bool gives_up = false;
   /// Whether some result says less than theirs did.
   bool widened = false;
+  /// Whether an Unknown of theirs became another, so that what was learnt of it no longer holds.
+  bool has_replaced_unknown = false;
 
   Size join_size(Size mine, Size theirs);
   /// Notes whether `joined` says less than `theirs`.
