@@ -183,7 +183,6 @@ struct Counts {
 
 /// What is worked out from source text once, and never changes.
 struct SyntaxFacts {
-  std::unordered_map<const Code*, Summary> summaries;
   /// A bit for each Library that a file makes use of.
   std::unordered_map<const SourceFile*, unsigned> used_libraries;
   std::shared_ptr<ContractCache> contracts;

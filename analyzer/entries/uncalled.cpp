@@ -30,7 +30,7 @@ void forget_changing_globals(Interpreter& in, const Code& code) {
   Module& main = *in.loaded.main;
   each_definition(code.body, [&](const Node& definition) {
     if (definition.kind == NodeKind::ClassDef) return forget_changing_globals(in, *definition.code);
-    const Summary& summary = summary_of(in, *definition.code);
+    const Summary& summary = summary_of(*definition.code);
     for (const Summary::Variable& variable : summary.changed.variables)
       if (const Value* value = main.attributes.find(variable.name))
         for (const Alternative& each : alternatives_of(*value))

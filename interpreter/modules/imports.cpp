@@ -72,7 +72,7 @@ Ref<List> listed_names(Interpreter& in, const Module& module) {
 
 /// Whether `from module import *` may give `name`.
 bool may_export(Interpreter& in, Module& module, Name name) {
-  if (module.is_installed && module.stage == Module::Stage::Fresh && !may_bind(in, module, name))
+  if (!module.is_model && module.stage == Module::Stage::Fresh && !may_bind(in, module, name))
     return false;
   if (!module.is_model) loader(in).catch_up(module);
   const Ref<List> names = listed_names(in, module);

@@ -172,15 +172,25 @@ bool is_worth_reading(Interpreter& in, const std::string& package) {
 }
 
 bool may_bind(Interpreter& in, const Module& module, Name name) {
-  if (module.overlay) return true;
-  const std::string text = installed_text(in, module.file, kMostSourceBytes);
+  constexpr std::string_view kUnnamedBindings[] = {"import *", "globals(", "exec(", "sys.modules"};
+  ProgramFiles& files = program_files(in);
+  if (module.overlay || (!module.is_installed && !files.may_import(module.file))) return true;
+  // An installed package has hundreds of modules that are never parsed.
+  const SharedSource source = module.is_installed ? nullptr : files.system().source(module.file);
+  const std::string read =
+      module.is_installed ? installed_text(in, module.file, kMostSourceBytes) : "";
+  const std::string_view text = source ? source->text() : read;
   const auto is_in_word = [&text](std::size_t at) {
     return at < text.size() &&
            (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
   };
   for (std::size_t at = 0; (at = text.find(name.text(), at)) != std::string::npos; ++at)
     if (!is_in_word(at - 1) && !is_in_word(at + name.text().size())) return true;
-  return text.find("import *") != std::string::npos;
+  const auto ways =
+      std::span(kUnnamedBindings).first(module.is_installed ? 1 : std::size(kUnnamedBindings));
+  return (!module.is_installed && !source) || std::ranges::any_of(ways, [&](std::string_view way) {
+           return text.find(way) != text.npos;
+         });
 }
 
 }  // namespace tsensor

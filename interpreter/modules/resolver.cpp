@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "interpreter/libraries/model_index.hpp"
 #include "interpreter/modules/installed.hpp"
 #include "interpreter/modules/modules.hpp"
 #include "interpreter/modules/standard_modules.hpp"
@@ -218,6 +219,13 @@ bool Resolver::has_rival(const std::string& name, const std::string& file) {
   });
 }
 
+bool Resolver::is_projects_own(const std::string& name, std::vector<std::string> portions) {
+  // A model of a package with an everyday name says that a project's own is more likely meant.
+  const ModelIndex* model = ModelIndex::of(name);
+  if (model == nullptr || model->find("__everyday_name__") == nullptr) return false;
+  return find_in_one_of(guessed_roots_, name, portions).is_found() || !portions.empty();
+}
+
 ModuleLocation Resolver::find_top(const std::string& name) {
   if (is_built_in_module(name)) return {Offer::Provided};
   if (!main_name_.empty() && name == last_name_of(files_.top_package()))
@@ -229,12 +237,7 @@ ModuleLocation Resolver::find_top(const std::string& name) {
     if (entry.identical(start_entry_)) {
       found = find_at_start(name, portions);
     } else if (entry.identical(installed_entry_)) {
-      // Many projects have a package of this name, and no use for Hugging Face's.
-      std::vector<std::string> folders = portions;
-      const bool is_projects =
-          name == "datasets" &&
-          (find_in_one_of(guessed_roots_, name, folders).is_found() || !folders.empty());
-      if (is_provided(name) && !is_projects) return {Offer::Provided};
+      if (is_provided(name) && !is_projects_own(name, portions)) return {Offer::Provided};
     } else if (const auto* text = entry.as<Str>()) {
       may_be_shadowed = may_be_shadowed || files_.meanings_of(text->text).empty();
       found = find_in_one_of(files_.meanings_of(text->text), name, portions);

@@ -62,6 +62,7 @@ class Resolver {
   Values current_path() const;
   bool is_provided(const std::string& name) const;
   /// Whether a folder of the project that an unknown entry may name has another such module.
+  bool is_projects_own(const std::string& name, std::vector<std::string> portions);
   bool has_rival(const std::string& name, const std::string& file);
   void guess_roots();
   void place_main(bool imports_relatively, const std::vector<std::string_view>& imported);

@@ -282,7 +282,7 @@ class Reacher {
       for (const Namespace::Entry& entry : type->attributes.entries())
         if (const Function* method =
                 is_constructor(entry.name) ? function_behind(entry.value) : nullptr)
-          for (const Name name : summary_of(in_, method->code).mentioned) builders.insert(name);
+          for (const Name name : summary_of(method->code).mentioned) builders.insert(name);
     for (const Class* type : classes) {
       for (const Namespace::Entry& entry : type->attributes.entries()) {
         const Function* method = function_behind(entry.value);
@@ -302,7 +302,7 @@ class Reacher {
       const auto* descriptor = entry.value.as<Descriptor>();
       const Function* method = function_behind(entry.value);
       if (method == nullptr) continue;
-      const Summary& summary = summary_of(in_, method->code);
+      const Summary& summary = summary_of(method->code);
       // What a method does to `self.rows` it does to the class's, where the instance has none.
       for (const Name name : summary.changed.own_attributes)
         if (const Value* shared = type.attributes.find(name)) change(*shared);
@@ -342,12 +342,12 @@ class Reacher {
   bool changes_arguments(const Function& caller, const Summary::Call& call) {
     const Value callee = value_in(scope_of(caller, call.callee), call.callee);
     if (const Function* function = function_behind(callee))
-      return summary_of(in_, function->code).changed.has_parameter;
+      return summary_of(function->code).changed.has_parameter;
     return callee.is_unknown() && !is_harmless(in_, callee);
   }
 
   void for_own_arguments(const Function& method, const Instance& self) {
-    for (const Summary::Call& call : summary_of(in_, method.code).calls)
+    for (const Summary::Call& call : summary_of(method.code).calls)
       if (!call.arguments.own_attributes.empty() && changes_arguments(method, call))
         for (const Name name : call.arguments.own_attributes)
           if (const Value* held = self.attributes.find(name)) change(*held);
@@ -355,7 +355,7 @@ class Reacher {
 
   void visit_function(const Function& function) {
     if (LossTrace* trace = LossTrace::current()) trace->note_escaped(&function.code);
-    const Summary& summary = summary_of(in_, function.code);
+    const Summary& summary = summary_of(function.code);
     for (const Namespace::Entry& entry : function.attributes.entries())
       add(entry.value, Reach::Through);
     for (const Value& value : function.defaults)
@@ -449,12 +449,6 @@ TentativeEscapes::TentativeEscapes(Interpreter& in)
       earlier_(std::exchange(in.escapes, {})),
       lost_(in.heap.lost, in.heap.lost) {
   escapes_.outer = &earlier_;
-}
-
-const Summary& summary_of(Interpreter& in, const Code& code) {
-  const auto [entry, is_new] = in.syntax_facts.summaries.try_emplace(&code);
-  if (is_new) entry->second = summarise(code);
-  return entry->second;
 }
 
 void run_unknown_code(Interpreter& in, const Values& values, Reach reach) {

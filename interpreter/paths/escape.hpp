@@ -67,8 +67,6 @@ class TentativeEscapes {
   Scoped<Values> lost_;
 };
 
-const Summary& summary_of(Interpreter& in, const Code& code);
-
 /// Code that is not followed runs, and is given `values`.
 void run_unknown_code(Interpreter& in, const Values& values, Reach reach = Reach::Given);
 /// Does now what the next such run would do to the lost objects that were made `since` then.

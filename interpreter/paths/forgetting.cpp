@@ -31,7 +31,7 @@ void forget_container(const Value& container) {
 }
 
 void forget_changes(Interpreter& in, Instance& self, const Code& method, bool keeps_layers) {
-  const Summary& summary = summary_of(in, method);
+  const Summary& summary = summary_of(method);
   const auto is_kept = [&](const Value* held) {
     const auto* instance = held != nullptr ? held->as<Instance>() : nullptr;
     return keeps_layers &&
@@ -69,7 +69,7 @@ Value skip_call(Interpreter& in, Function& function, const Arguments& arguments,
   // A library's own methods are what builds and changes its layers.
   if (is_model && !arguments.positional.empty() && name != "__call__" && name != "forward")
     forget(in, arguments.positional[0]);
-  const Summary* summary = is_model ? nullptr : &summary_of(in, function.code);
+  const Summary* summary = is_model ? nullptr : &summary_of(function.code);
   const bool may_rebuild =
       summary != nullptr && (summary->changed.has_parameter || summary->assigns_any);
   return call_unknown(in, &function, arguments, may_rebuild ? Reach::Rebuilt : Reach::Given);
@@ -77,7 +77,7 @@ Value skip_call(Interpreter& in, Function& function, const Arguments& arguments,
 
 void forget_unfinished(Activation& act) {
   const Frame& frame = *act.frame;
-  const Summary& summary = summary_of(act.in, frame.code);
+  const Summary& summary = summary_of(frame.code);
   for (std::size_t i = 0; i < frame.code.parameters.size(); ++i) {
     auto* self = i == 0 ? frame.slots[i].as<Instance>() : nullptr;
     if (self != nullptr) forget_changes(act.in, *self, frame.code);

@@ -5,10 +5,10 @@
 #include "interpreter/paths/limits.hpp"
 #include "interpreter/paths/sites.hpp"
 #include "interpreter/paths/totals.hpp"
+#include "interpreter/paths/turn_variables.hpp"
 #include "interpreter/python/execution.hpp"
 #include "interpreter/syntax/targets.hpp"
 #include "interpreter/values/joiner.hpp"
-#include "interpreter/paths/turn_variables.hpp"
 
 namespace tsensor {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "interpreter/syntax/targets.hpp"
 #include "interpreter/python/execution.hpp"
+#include "interpreter/syntax/targets.hpp"
 
 namespace tsensor {
 namespace {
@@ -13,8 +13,6 @@ using NameSet = FlatSet<Name>;
 /// Finds the names that a piece of code may read before it has set them.
 class EarlyReads {
  public:
-  explicit EarlyReads(Interpreter& in) : in_(in) {}
-
   void follow(const Node* node, NameSet& set) {
     if (node == nullptr) return;
     const auto children = node->children;
@@ -44,7 +42,7 @@ class EarlyReads {
         return follow_apart(children[3], set);
       default:
         if (node->code != nullptr)
-          for (const Summary::Variable& used : summary_of(in_, *node->code).used)
+          for (const Summary::Variable& used : summary_of(*node->code).used)
             if (!set.contains(used.name)) names.insert(used.name);
         for (const Node* child : children) follow_apart(child, set);
     }
@@ -75,22 +73,20 @@ class EarlyReads {
       follow(&target, set);
     }
   }
-
-  Interpreter& in_;
 };
 
 /// What `code` may read at any time, through the functions that it defines. Empty if it can read
 /// variables without naming them.
-std::optional<NameSet> captured_names(Interpreter& in, const Code& code) {
+std::optional<NameSet> captured_names(const Code& code) {
   constexpr std::string_view kLookers[] = {"locals", "globals", "vars", "eval", "exec"};
   const auto is_looker = [&](Name name) { return std::ranges::count(kLookers, name.text()) > 0; };
   NameSet names;
   const bool looks = has_node(code.body, [&](const Node& node) {
-    const bool runs_at_once = node.kind >= NodeKind::ListComprehension &&
-                              node.kind <= NodeKind::DictComprehension &&
-                              !has_node(node.code->body, [](const Node& inner) { return inner.code != nullptr; });
+    const bool runs_at_once =
+        node.kind >= NodeKind::ListComprehension && node.kind <= NodeKind::DictComprehension &&
+        !has_node(node.code->body, [](const Node& inner) { return inner.code != nullptr; });
     if (node.code == nullptr) return node.kind == NodeKind::Variable && is_looker(node.name);
-    const std::vector<Summary::Variable>& used = summary_of(in, *node.code).used;
+    const std::vector<Summary::Variable>& used = summary_of(*node.code).used;
     if (!runs_at_once)
       for (const Summary::Variable& each : used) names.insert(each.name);
     return std::ranges::any_of(used, is_looker, &Summary::Variable::name);
@@ -108,9 +104,9 @@ const std::vector<const Node*>& turn_variables(Activation& act, const Node& loop
   if (!is_new || (code.kind == Code::Kind::Module && !is_main) || code.kind == Code::Kind::Class)
     return variables;
   const auto [captured, is_first] = in.syntax_facts.captured_names.try_emplace(&code);
-  if (is_first) captured->second = captured_names(in, code);
+  if (is_first) captured->second = captured_names(code);
   if (!captured->second) return variables;
-  EarlyReads reads(in);
+  EarlyReads reads;
   reads.follow_turn(loop, {});
   for (const Node* variable : bound_variables(loop)) {
     const bool is_own =

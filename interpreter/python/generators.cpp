@@ -49,12 +49,12 @@ class Generator final : public Iterator {
   Value any_item(Interpreter& in) override {
     if (has_run_ahead()) {
       // What it did past an uncertain yield happens only as its consumer asks for more.
-      if (has_effects(in)) run_unknown_code(in, {this}, Reach::Through);
+      if (has_effects()) run_unknown_code(in, {this}, Reach::Through);
       return one_of(suspension_.summary);
     }
     // The rest of the body is not going to be followed.
     if (!is_finished_) run_unknown_code(in, {this}, Reach::Through);
-    if (!is_finished_ && summary_of(in, code()).changed.has_parameter)
+    if (!is_finished_ && summary_of(code()).changed.has_parameter)
       run_unknown_code(in, frame_->slots, Reach::Aliased);
     return Value::unknown();
   }
@@ -69,13 +69,13 @@ class Generator final : public Iterator {
 
  private:
   bool has_run_ahead() const { return is_finished_ && suspension_.summary.is_bound(); }
-  bool has_effects(Interpreter& in) const {
+  bool has_effects() const {
     if (frame_->module->is_model || code().kind != Code::Kind::Function) return false;
     const auto is_any = [](const Summary::Holders& holders) {
       return !holders.variables.empty() || !holders.attributes.empty() ||
              !holders.own_attributes.empty();
     };
-    const Summary& summary = summary_of(in, code());
+    const Summary& summary = summary_of(code());
     return is_any(summary.assigned) || is_any(summary.changed);
   }
 

@@ -38,7 +38,8 @@ bool only_complains(const Node& statement) {
   const Node& last = *body.back();
   const bool fails = last.kind == NodeKind::Expression && last[0].kind == NodeKind::Call &&
                      last[0][0].name == TSENSOR_NAME("fail") &&
-                     last[0][0].kind == NodeKind::Attribute && last[0][0][0].name == TSENSOR_NAME("op");
+                     last[0][0].kind == NodeKind::Attribute &&
+                     last[0][0][0].name == TSENSOR_NAME("op");
   return fails && std::all_of(body.begin(), body.end() - 1,
                               [](const Node* each) { return each->kind == NodeKind::Assign; });
 }

@@ -162,6 +162,10 @@ class Summariser {
 
 }  // namespace
 
-Summary summarise(const Code& code) { return Summariser(code).run(); }
+const Summary& summary_of(const Code& code) {
+  std::call_once(code.summarising,
+                 [&] { code.summary = std::make_shared<Summary>(Summariser(code).run()); });
+  return *code.summary;
+}
 
 }  // namespace tsensor

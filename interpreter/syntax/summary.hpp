@@ -39,6 +39,7 @@ struct Summary {
   bool assigns_any_own = false;
 };
 
-Summary summarise(const Code& code);
+/// Worked out once, for all threads.
+const Summary& summary_of(const Code& code);
 
 }  // namespace tsensor

@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -187,6 +189,7 @@ struct Parameter {
 
 class SourceFile;
 struct DeferredBody;
+struct Summary;
 
 /// Stands for a pointer to a Block, which may be lowered only when it is first asked for.
 class Body {
@@ -234,6 +237,9 @@ struct Code {
   bool is_generator = false;
   /// `async def`, or a generator with a yield that was lowered to Opaque. Calling it gives Unknown.
   bool is_opaque = false;
+  /// For `summary_of`.
+  mutable std::once_flag summarising;
+  mutable std::shared_ptr<const Summary> summary;
 
   std::size_t slot_count() const {
     body.get();
