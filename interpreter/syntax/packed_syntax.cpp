@@ -42,7 +42,7 @@ class TreeWriter : public Packer {
 
   void code(const Code& value) {
     const auto& [kind, own_name, file, header, parameters, result_annotation, slots, body,
-                 docstring, is_generator, is_opaque] = value;
+                 docstring, is_generator, is_opaque, summarising, summary] = value;
     number(static_cast<unsigned>(kind));
     name(own_name);
     span(header);
