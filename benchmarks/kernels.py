@@ -86,5 +86,5 @@ w = np.zeros(2)
 """,
     "w -= 0.5 * X.T @ (X @ w - y) / len(X)",
     50_000,
-    limit=1,
+    limit=0.5,
 )

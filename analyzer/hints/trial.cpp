@@ -44,6 +44,8 @@ class Referee final : public Ledger {
     longest_.resize(targets.size());
   }
 
+  bool wants_names() const override { return true; }
+
   void on_failure(const Failure& failure) override {
     if (stop) return;
     const Role* role = failure.place.node != nullptr ? &role_of(failure.place) : nullptr;

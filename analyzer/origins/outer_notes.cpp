@@ -134,7 +134,8 @@ std::optional<Location> location_in_file(const OuterPlace& source, FileSystem* f
   const auto file = files->read(source.path, 0, kLongestQuotedFile);
   if (!file) return std::nullopt;
   const std::string& text = file->bytes;
-  std::size_t start = 0;
+  // The readers count columns from after a byte-order mark.
+  std::size_t start = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
   for (int line = 1; line < source.line; ++line) {
     start = text.find('\n', start);
     if (start++ == std::string::npos) return std::nullopt;

@@ -15,6 +15,7 @@ namespace tsensor {
 class LayerRecorder final : public Inspector {
  public:
   bool wants_traces() const override { return true; }
+  bool wants_names() const override { return true; }
   void on_start(const SharedSource& file) override;
   void on_failure(const Failure& failure) override;
   void on_value(Place place, const Value& value) override;
