@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::size_t kMostHints = 3;
 /// The budget counts trials and evaluated statements, so that the hints do not depend on how fast
-/// the machine is. Even a large program gets a few trials.
-constexpr int kFewestTrials = 3;
+/// the machine is. A large program gets two trials, and the very largest one.
+constexpr int kLargeProgramTrials = 2;
 constexpr int kMostTrials = 40;
 constexpr std::int64_t kMostWork = 1'200'000;
 /// What may have been spent, and tried for an error, when a further hint is still looked for.
@@ -96,7 +96,9 @@ class HintSearch {
   bool has_budget() const {
     const std::atomic<bool>* interrupt = options_.evaluator.interrupt;
     if (interrupt != nullptr && *interrupt) return false;
-    return trials_ < kFewestTrials || (trials_ < kMostTrials && work_ < kMostWork);
+    return trials_ < (work_ < kMostWork       ? kMostTrials
+                      : work_ < 2 * kMostWork ? kLargeProgramTrials
+                                              : 0);
   }
 
   /// The next candidate that is worth a trial, or null.

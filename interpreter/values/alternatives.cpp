@@ -33,6 +33,19 @@ bool holds_reference(const Value& value, int depth) {
   }
 }
 
+/// Joins that are refused lose the same objects again and again.
+void drop_repeats(Values& lost) {
+  constexpr std::size_t kFew = 4096;
+  if (lost.size() < kFew) return;
+  FlatSet<std::int64_t> seen;
+  // An address is even, and a choice goes by its symbol.
+  std::erase_if(lost, [&](const Value& each) {
+    const std::int64_t bits = each.size().payload();
+    return !seen.insert(each.is_unknown() ? bits * 2 + 1 : bits).second;
+  });
+  lost.reserve(2 * lost.size());
+}
+
 }  // namespace
 
 const Alternatives& every_alternative(const Value& value) {
@@ -92,8 +105,11 @@ bool is_reference(const Value& value) {
 
 void lose(const Value& value) {
   const Tensor* tensor = tensor_of(value);
-  if (is_reference(value) || (tensor != nullptr && tensor->has_data()))
-    Heap::current().lost.push_back(value);
+  if (is_reference(value) || (tensor != nullptr && tensor->has_data())) {
+    Values& lost = Heap::current().lost;
+    if (lost.size() == lost.capacity()) drop_repeats(lost);
+    lost.push_back(value);
+  }
   if (auto* iterator = value.as<Iterator>()) iterator->lose();
 }
 

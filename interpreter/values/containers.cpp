@@ -60,7 +60,8 @@ void List::join_state(const Object& other, Joiner& joiner) {
   const auto& theirs = static_cast<const List&>(other);
   const std::size_t common = std::min(items.size(), theirs.items.size());
   if (common > 0 && !work::afford(static_cast<std::int64_t>(common) * 2)) {
-    lose(theirs.snapshot());
+    std::ranges::for_each(theirs.items, lose);
+    lose(theirs.rest);
     joiner.widened = true;
     return forget();
   }
@@ -92,7 +93,7 @@ void Dict::swap_state(Object& other) {
 void Dict::join_state(const Object& other, Joiner& joiner) {
   const auto& theirs = static_cast<const Dict&>(other);
   if (!theirs.entries_.empty() && !work::afford(std::ssize(theirs.entries_) * work::kVisit)) {
-    lose(theirs.snapshot());
+    for (const Entry& entry : theirs.entries_) lose(entry.value);
     joiner.widened = true;
     return reset(true);
   }

@@ -183,7 +183,7 @@ for layer in [nn.Conv2d(4, 4, 3, stride, 1) for stride in strides + [1]]:
 torch.cat([maps[1], nn.Upsample(scale_factor=2)(maps[2])], 1)
 )");
     CHECK_CONTAINS(run("tsensor check build.py -- tiny.yaml").out, "set on line 4 of tiny.yaml");
-    CHECK_CONTAINS(run("tsensor explain --summary build.py -- tiny.yaml").out, " 444\n");
+    CHECK_CONTAINS(run("tsensor explain --summary build.py -- tiny.yaml").out, " 444  ");
   }
 
   TEST_CASE_FIXTURE(Sandbox, "a note shows the line of the configuration file, in every format") {

@@ -68,7 +68,7 @@ bool is_stored_alike(const std::string& text) {
 
 TEST_CASE("deferred and packed trees are the same as fresh ones") {
   for (const std::string& path : project_files("tests/scripts/language", {".py", ".tx"}))
-    CHECK_MESSAGE(is_stored_alike(read_file(path)), path);
+    CHECK_MESSAGE(is_stored_alike(read_file(project_path(path))), path);
   for (
       const char* text : {
           "class _A:\n\tdef f(self, __x):\n\t\t('doc')\n\t\treturn self.__y, lambda: __x;  # end\n",
