@@ -28,7 +28,7 @@ struct Reached {
 std::string dotted_name(const std::vector<Reached>& reached, std::size_t index) {
   if (index == 0) return {};
   const Reached& step = reached[index];
-  const std::string head = dotted_name(reached, step.holder);
+  std::string head = dotted_name(reached, step.holder);
   // A container's private store of its members is no part of their names.
   if (step.name.starts_with('_')) return head;
   return (head.empty() ? "" : head + ".") +

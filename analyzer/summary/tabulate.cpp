@@ -29,7 +29,7 @@ std::string with_commas(std::int64_t number) {
 /// A term that has no spelling is left out, which leaves a lower bound if it only adds.
 Count count_of(const Amount& amount) {
   Count count{.text = "", .is_exact = amount.is_exact, .is_estimate = amount.is_estimate};
-  const Count unknown{.is_exact = false};
+  Count unknown{.is_exact = false};
   for (const Term& term : Symbols::current().expand(amount.least.resolved())) {
     const std::int64_t scale = std::abs(term.coefficient);
     std::string text = scale != 1 || term.factors.empty() ? with_commas(scale) : "";
@@ -161,7 +161,7 @@ class Tabulator {
   std::string name_of(const LayerUse& use) {
     if (!use.name.empty()) return use.name;
     if (std::optional<std::string> name = given_name(use.layer)) return *name;
-    const std::string type = class_name(use.layer);
+    std::string type = class_name(use.layer);
     if (member_of(use.layer, TSENSOR_NAME("_added_weights")) == nullptr) return type;
     const auto [entry, is_new] = keras_names_.try_emplace(use.layer.object(), keras_stem(type));
     if (const int earlier = is_new ? stem_uses_[entry->second]++ : 0)

@@ -67,7 +67,7 @@ std::string folder_offering(FileSystem& files, const std::string& project,
   constexpr std::size_t kMostFoldersSearched = 200;
   std::vector<std::string> folders{project};
   for (std::size_t i = 0; i < std::min(folders.size(), kMostFoldersSearched); ++i) {
-    const std::string folder = folders[i];
+    std::string folder = folders[i];
     const auto has = [&](const std::string& path) {
       return files.kind_of(fmt::format("{}/{}", folder, path)) == FileSystem::Kind::File;
     };

@@ -22,7 +22,7 @@ struct Task {
   std::string name;
   Purpose purpose = Purpose::Diagnostics;
 
-  auto operator<=>(const Task&) const = default;
+  auto operator<=>(const Task&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// One try at a task. Its thread may read it without a lock.

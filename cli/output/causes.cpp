@@ -21,7 +21,7 @@ std::string networks_text(const std::string& first, std::size_t count) {
 }
 
 std::string what_it_blocks(const RankedCause& ranked) {
-  const std::string sites =
+  std::string sites =
       fmt::format("leaves {} undecided", counted(std::ssize(ranked.notes), "operation"));
   if (ranked.networks.empty()) return sites;
   return fmt::format("keeps {} from running on known shapes{}",

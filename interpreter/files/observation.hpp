@@ -14,7 +14,7 @@ struct Digest {
   std::uint64_t low = 0;
 
   static Digest of(std::string_view bytes);
-  auto operator<=>(const Digest&) const = default;
+  auto operator<=>(const Digest&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// Differs whenever a file has changed, unless it changed twice within one tick of the disk's

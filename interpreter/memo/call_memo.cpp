@@ -76,9 +76,9 @@ std::array<std::uint64_t, 4> surroundings_of(const Interpreter& in) {
   std::uint64_t flags = 0;
   for (const bool flag :
        {in.environment.writes_data, in.muted > 0, in.counts.failures > 0,
-        in.exceptions.catchers.empty(), in.loaded.main->stage == Module::Stage::Done,
-        in.guesses.is_open(Guess::Kind::Handler), in.gradient_doubts.has_unseen_switch,
-        records_gradients(in)})
+        in.budget.step_limit < in.budget.promising_limit, in.exceptions.catchers.empty(),
+        in.loaded.main->stage == Module::Stage::Done, in.guesses.is_open(Guess::Kind::Handler),
+        in.gradient_doubts.has_unseen_switch, records_gradients(in)})
     flags = flags * 2 + (flag ? 1 : 0);
   return {settings, flags, in.heap.definition_changes(), in.gradient_doubts.with_own_mode.size()};
 }

@@ -32,6 +32,16 @@ Worth worth_of(const Arguments& arguments) {
   return most;
 }
 
+/// Such as a trainer, whose methods are where a program runs its network.
+bool holds_layer(const Value& value) {
+  const auto* instance = value.as<Instance>();
+  return instance != nullptr &&
+         std::ranges::any_of(instance->attributes.entries(), [](const Namespace::Entry& entry) {
+           const auto* member = entry.value.as<Instance>();
+           return member != nullptr && is_layer(*member->type);
+         });
+}
+
 /// Runs `run` up to `limit`. The steps that it is granted on top extend the caller's limit too.
 Value run_until(Interpreter& in, std::int64_t limit, Action<Value> run) {
   struct Restorer {
@@ -53,7 +63,11 @@ constexpr std::string_view kToldNothing = "its earlier calls were long and told 
 
 Value call_within_limit(Interpreter& in, Function& function, const Arguments& arguments,
                         Action<Value> run) {
-  const Worth worth = worth_of(arguments);
+  const Module& module = function.module();
+  const bool runs_network = !module.is_model && !module.is_installed && arguments.size() > 0 &&
+                            in.budget.promising_limit == budget::kProgramSteps &&
+                            in.budget.settling_loops == 0 && holds_layer(arguments[0]);
+  const Worth worth = runs_network ? Worth::Promising : worth_of(arguments);
   if (worth == Worth::Promising && in.budget.step_limit < in.budget.promising_limit)
     return run_until(in, in.budget.promising_limit, run);
   if (worth == Worth::Promising || function.module().is_model) return run();

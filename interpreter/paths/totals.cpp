@@ -100,8 +100,9 @@ bool is_overdrawn(const Interpreter& in, std::int64_t steps) {
 std::string spent_budget(const Interpreter& in) {
   if (in.budget.is_full) return spent_memory(in);
   const std::int64_t limit = in.budget.promising_limit;
-  const std::string_view owner = limit == budget::kProgramSteps    ? "the file"
-                                 : limit < budget::kPromisingSteps ? "all that nothing calls"
+  const bool is_all = in.budget.steps > limit;
+  const std::string_view owner = limit == budget::kProgramSteps && is_all ? "the file"
+                                 : limit < budget::kPromisingSteps        ? "all that nothing calls"
                                                                    : "this function or import";
   return fmt::format("the budget of steps ran out for {}", owner);
 }

@@ -38,12 +38,17 @@ bool spells(const Value& text, Name name) { return text.as<Str>()->text == name.
 
 /// The registry that certainly has `name`; empty if there is none.
 Name registry_with(const Instance& module, Name name) {
-  // Each member is an attribute too, so a new name needs no search through the others.
-  if (module.attributes.entry(name) == nullptr && !module.attributes.is_open) return {};
-  for (const Name registry : member_registries())
-    if (const Values* names = registered_names(module, registry))
-      if (std::ranges::any_of(*names, [name](const Value& each) { return spells(each, name); }))
-        return registry;
+  // A name that was never set can only be among those that the class lists, which come first.
+  const bool is_new = module.attributes.entry(name) == nullptr && !module.attributes.is_open;
+  for (const Name registry : member_registries()) {
+    const Values* names = registered_names(module, registry);
+    if (names == nullptr) continue;
+    const Value* listed = is_new ? module.inherited(registry) : nullptr;
+    const auto* fixed = listed != nullptr ? listed->as<Tuple>() : nullptr;
+    const std::size_t count = std::min(names->size(), fixed ? fixed->items.size() : SIZE_MAX);
+    const auto is_it = [name](const Value& each) { return spells(each, name); };
+    if (std::ranges::any_of(std::span(*names).first(count), is_it)) return registry;
+  }
   return {};
 }
 

@@ -66,7 +66,7 @@ class Namespace {
   struct Versions {
     Versions() = default;
     Versions(const Versions& /*other*/) noexcept {}
-    Versions& operator=(Versions /*other*/) noexcept { return *this; }
+    Versions& operator=(Versions /*other*/) noexcept { return *this; }  // NOLINT: serves moves too
     ~Versions() = default;
 
     std::vector<std::weak_ptr<Version>> all;

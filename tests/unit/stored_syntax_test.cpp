@@ -76,8 +76,7 @@ TEST_CASE("deferred and packed trees are the same as fresh ones") {
           "class A[T]:\n    def f(self):\n        x = T\n        return x\n",
           "def f():\n    x = 1\n    yield x\nasync def g():\n    x = 1\n    await x\n",
           "def f():\n    x = 1\n    1 = x\n    y = = 2\n    return x\nbreak\n",
-          "if a:\n    def f():\n        1 = x\n        y\nelif *b:\n    pass\ndef g():\n    x\n    "
-          "y\n",
+          "if a:\n  def f():\n    1 = x\n    y\nelif *b:\n  pass\ndef g():\n  x\n  y\n",
           "def f(a b):\n    x = 1\n    return x\ndef g():\n    x = 1\n    return x\n",
           "ip = get_ipython()\ndef f():\n    x = 1\n    ip.run_line_magic('reset', '')\n",
       })
