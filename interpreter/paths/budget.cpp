@@ -32,7 +32,9 @@ Worth worth_of(const Arguments& arguments) {
   return most;
 }
 
-/// Such as a trainer, whose methods are where a program runs its network.
+/// A trainer's methods are where a program runs its network, so they may waste this much more.
+constexpr std::int64_t kTrainerFactor = 8;
+
 bool holds_layer(const Value& value) {
   const auto* instance = value.as<Instance>();
   return instance != nullptr &&
@@ -63,11 +65,7 @@ constexpr std::string_view kToldNothing = "its earlier calls were long and told 
 
 Value call_within_limit(Interpreter& in, Function& function, const Arguments& arguments,
                         Action<Value> run) {
-  const Module& module = function.module();
-  const bool runs_network = !module.is_model && !module.is_installed && arguments.size() > 0 &&
-                            in.budget.promising_limit == budget::kProgramSteps &&
-                            in.budget.settling_loops == 0 && holds_layer(arguments[0]);
-  const Worth worth = runs_network ? Worth::Promising : worth_of(arguments);
+  const Worth worth = worth_of(arguments);
   if (worth == Worth::Promising && in.budget.step_limit < in.budget.promising_limit)
     return run_until(in, in.budget.promising_limit, run);
   if (worth == Worth::Promising || function.module().is_model) return run();
@@ -82,7 +80,10 @@ Value call_within_limit(Interpreter& in, Function& function, const Arguments& ar
       code.file != in.loaded.main_source && !(is_launched(in) && !function.module().is_installed &&
                                               in.budget.promising_limit == budget::kProgramSteps);
   if (!is_imported && in.budget.promising_limit == budget::kProgramSteps) return run();
-  const std::int64_t allowance = in.budget.promising_limit / budget::kWastedShare;
+  const bool runs_network = in.budget.promising_limit == budget::kProgramSteps &&
+                            arguments.size() > 0 && holds_layer(arguments[0]);
+  const std::int64_t allowance =
+      in.budget.promising_limit / budget::kWastedShare * (runs_network ? kTrainerFactor : 1);
   std::int64_t& wasted = in.budget.wasted_steps[&code];
   if (wasted >= allowance) return skip_call(in, function, arguments, kToldNothing);
 
