@@ -152,8 +152,12 @@ void note_proved(Interpreter& in, const Value& result) {
 
 Value call_patiently(Interpreter& in, Function& function, const Arguments& arguments,
                      Action<Value> run) {
+  // Skipping a layer's own method would lose more of the layer than it saves.
+  const auto* self = arguments.size() > 0 ? arguments[0].as<Instance>() : nullptr;
+  const bool is_layers =
+      self != nullptr && function.parent->code.kind == Code::Kind::Class && is_layer(*self->type);
   if (function.module().is_model || in.budget.promising_limit != budget::kProgramSteps ||
-      std::ranges::any_of(arguments.positional, tells_sizes))
+      is_layers || std::ranges::any_of(arguments.positional, tells_sizes))
     return call_within_limit(in, function, arguments, run);
   Budget& budget = in.budget;
   std::int64_t& idle = budget.idle_steps[&function.code];
