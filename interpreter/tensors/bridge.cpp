@@ -269,7 +269,8 @@ Value call_op(Interpreter& in, const Op& op, const Arguments& arguments) {
 Library calling_library(const Interpreter& in, const Values& arguments) {
   const std::optional<Library> own = in.activation->frame->module->library;
   if (own) return *own;
-  const bool is_unknown = !arguments.empty() && arguments[0].is_unknown(Value::Sort::Any);
+  const bool is_unknown =
+      !arguments.empty() && (arguments[0].is_unknown(Value::Sort::Any) || arguments[0].is_failed());
   return first_library(arguments, 1).value_or(is_unknown ? imported_library(in) : Library::NumPy);
 }
 
