@@ -62,7 +62,9 @@ def project(name: str, watch: Stopwatch) -> Iterator[Row]:
     cache = watch.new_folder()
 
     cold = timed(everything, cache_home=cache, prepare=lambda: shutil.rmtree(cache, True))
-    theirs = timed([tools.ty, "check", "--python", tools.env, "--output-format", "concise", "."])
+    peer = [tools.ty, "check", "--python", tools.env, "--output-format", "concise", "."]
+    # ty ends with 2 if there is a file that it cannot read, and still checks the others.
+    theirs = timed(peer, statuses=(*ANY_VERDICT, 2))
     yield share(f"{name}, cold: `check` / ty", cold.seconds, theirs.seconds, 0.5)
     yield memory(cold, 300)
     warm = timed(everything, cache_home=cache)

@@ -37,7 +37,7 @@ STACKS = arrays(a=(64, 128, 64), b=(64, 64, 128), c=(64, 128, 64))
 INTEGERS = SQUARES + "i = (a * 1000).astype(np.int32)\nmask = a > 0\n"
 
 LARGE = [
-    Kernel("matmul, 1024 x 1024 float32", SQUARES, "y = a @ b", 20),
+    Kernel("matmul, 1024 x 1024 float32", SQUARES, "y = a @ b", 20, limit=1.2),
     Kernel("matmul, float64", DOUBLES, "y = a @ b", 10),
     Kernel("batched matmul", STACKS, "y = a @ b", 100),
     Kernel("einsum", STACKS, "y = np.einsum('bqd,bkd->bqk', a, c, optimize=True)", 100),
