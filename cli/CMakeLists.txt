@@ -1,4 +1,4 @@
-tsensor_layer(tsensor_cli EXCLUDE "/(main|fmt_library)\\.cpp$")
+tsensor_layer(tsensor_cli EXCLUDE "/(main|fmt_library|block_cache)\\.cpp$")
 target_link_libraries(tsensor_cli PUBLIC tsensor_analyzer nlohmann_json::nlohmann_json
                       PRIVATE Iconv::Iconv PkgConfig::LibEdit Threads::Threads)
 set_source_files_properties(commands/command.cpp PROPERTIES
@@ -21,5 +21,9 @@ option(TSENSOR_SELF_CONTAINED "Link all but the C library into the program" ON)
 if(TSENSOR_SELF_CONTAINED AND CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CXX_FLAGS MATCHES sanitize)
   include("${PROJECT_SOURCE_DIR}/cmake/SelfContained.cmake")
   tsensor_link_statically(tsensor)
+endif()
+# The sanitizers need to see each block freed.
+if(NOT CMAKE_CXX_FLAGS MATCHES sanitize)
+  target_sources(tsensor PRIVATE block_cache.cpp)
 endif()
 target_link_libraries(tsensor PRIVATE tsensor_cli CLI11::CLI11)

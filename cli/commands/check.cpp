@@ -16,7 +16,10 @@
 namespace tsensor {
 namespace {
 
-constexpr std::chrono::milliseconds kWatchPeriod{250};
+/// `--watch` pauses this many times as long as it takes to look at the files, within these bounds.
+constexpr int kWatchPauseFactor = 50;
+constexpr std::chrono::nanoseconds kShortestWatchPause = std::chrono::milliseconds(15);
+constexpr std::chrono::nanoseconds kLongestWatchPause = std::chrono::milliseconds(250);
 
 int thread_count(const Invocation& invocation) {
   const std::optional<std::string> text = invocation.value("--threads");
@@ -96,13 +99,25 @@ class CheckRun {
       // Imports are known only now; the other files keep their stamps from before the check.
       seen.merge(stamps());
       write(stderr, "Watching for changes; Ctrl-C stops.\n");
-      while (stamps() == seen) std::this_thread::sleep_for(kWatchPeriod);
+      await_change(seen);
       workspace_.forget_settings();
     }
   }
 
  private:
   using Stamps = std::map<std::string, std::optional<FileStamp>>;
+
+  void await_change(const Stamps& seen) {
+    while (true) {
+      const auto start = std::chrono::steady_clock::now();
+      const bool has_changed = stamps() != seen;
+      const std::chrono::nanoseconds taken = std::chrono::steady_clock::now() - start;
+      // An editor empties a file before it writes it.
+      if (has_changed) return std::this_thread::sleep_for(kShortestWatchPause);
+      std::this_thread::sleep_for(
+          std::clamp(taken * kWatchPauseFactor, kShortestWatchPause, kLongestWatchPause));
+    }
+  }
 
   Discovery find_files() {
     return discover(workspace_, paths_,

@@ -8,6 +8,7 @@
 
 #include "cli/project/files.hpp"
 #include "cli/strings.hpp"
+#include "interpreter/files/file_system.hpp"
 
 namespace tsensor {
 namespace {
@@ -41,6 +42,10 @@ std::string release_in(const std::string& prefix, const std::string& wanted) {
     return name.starts_with("python3.") || name.starts_with("pypy3.");
   };
   if (is_release(wanted) && is_folder(prefix + "/lib/" + wanted)) return wanted;
+  // A conda environment's `lib` is slow to list.
+  if (std::string own = last_name_of(followed(prefix + "/bin/python"));
+      is_release(own) && is_folder(prefix + "/lib/" + own))
+    return own;
   std::string newest;
   for (const auto& [name, is_folder] : entries_or_nothing(prefix + "/lib")) {
     if (is_folder && is_release(name) &&
