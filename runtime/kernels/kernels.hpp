@@ -105,6 +105,9 @@ struct Build {
   /// As `Loops::map`, for uint8, int32 or int64, by their `width` in bytes. Overflow wraps.
   void (*map_integers)(Map function, std::size_t width, const void* left, const void* right,
                        void* out, std::int64_t count);
+  /// As `Loops::fold`, for those integers and Maximum or Minimum.
+  void (*fold_integers)(Map function, std::size_t width, const void* values, std::int64_t count,
+                        void* out);
   const Sorts& sorts;
 
   template <typename T>

@@ -225,6 +225,27 @@ void map_integers(Map function, std::size_t width, const void* left, const void*
 }
 
 template <typename T>
+void fold_integers_as(Map function, const void* first, std::int64_t count, void* out) {
+  const T* values = static_cast<const T*>(first);
+  T best = values[0];
+  if (function == Map::Maximum) {
+#pragma omp simd reduction(max : best)
+    for (std::int64_t i = 0; i < count; ++i) best = values[i] > best ? values[i] : best;
+  } else {
+#pragma omp simd reduction(min : best)
+    for (std::int64_t i = 0; i < count; ++i) best = values[i] < best ? values[i] : best;
+  }
+  *static_cast<T*>(out) = best;
+}
+
+void fold_integers(Map function, std::size_t width, const void* values, std::int64_t count,
+                   void* out) {
+  (width == 1   ? fold_integers_as<std::uint8_t>
+   : width == 4 ? fold_integers_as<std::int32_t>
+                : fold_integers_as<std::int64_t>)(function, values, count, out);
+}
+
+template <typename T>
 void map(Map function, const T* left, const T* right, T* out, std::int64_t count) {
   if (function < Map::Add) right = left;
   for (std::int64_t i = 0; i < count; i += kPiece)
@@ -351,6 +372,7 @@ constexpr Loops<T> kLoops{map<T>, fold<T>, find<T>, softmax<T>, multiply<T>, tra
 }  // namespace
 
 extern const Sorts kSorts;
-extern const Build kBuild{TSENSOR_ISA_NAME, kLoops<float>, kLoops<double>, map_integers, kSorts};
+extern const Build kBuild{TSENSOR_ISA_NAME, kLoops<float>, kLoops<double>,
+                          map_integers,     fold_integers, kSorts};
 
 }  // namespace tsensor::kernels::TSENSOR_ISA

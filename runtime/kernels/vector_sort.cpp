@@ -22,7 +22,7 @@ constexpr int kVectorBytes = 16;
 #endif
 
 /// The work for each key grows with the square of the logarithm of this.
-constexpr int kMostVectors = 64;
+constexpr int kMostVectors = 128;
 constexpr int kMostDigitBits = 10;
 
 template <typename Key>
@@ -135,7 +135,7 @@ void sort_keys(Key* keys, Key* spare, Key* out, std::int64_t count) {
   std::int64_t first = 0;
   for (Bits part = 0; part < parts; ++part) {
     const std::int64_t end = places[part];
-    if (end == first || (part + 1 < parts && places[part + 1] - first <= kLongest / 4)) continue;
+    if (end == first || (part + 1 < parts && places[part + 1] - first <= kLongest / 8)) continue;
     sort_keys(spare + first, keys + first, out + first, end - first);
     first = end;
   }

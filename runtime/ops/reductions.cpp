@@ -201,6 +201,14 @@ void fold_line(const BoundFunction& function, bool in_any_order, const kernels::
     return (dtype == DType::Float32 ? fold_vector<float> : fold_vector<double>)(vector, line.data,
                                                                                 length, out);
   const std::size_t width = item_size(dtype);
+  const bool is_packed = line.dtype == dtype || (line.dtype == DType::Bool && width == 1);
+  // Booleans are 0 or 1, so any of them is their maximum.
+  const bool are_flags = line.dtype == DType::Bool;
+  const Map extreme = are_flags && vector == Map::LogicalOr    ? Map::Maximum
+                      : are_flags && vector == Map::LogicalAnd ? Map::Minimum
+                                                               : vector;
+  if (is_packed && (extreme == Map::Maximum || extreme == Map::Minimum))
+    return kernels::active_build().fold_integers(extreme, width, line.data, length, out);
   // Short lines of floats are rounded in the libraries' order.
   constexpr std::int64_t kLongestInOrder = 128;
   const bool uses_lanes = in_any_order && (is_integer(dtype) || length > kLongestInOrder);
