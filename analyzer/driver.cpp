@@ -112,6 +112,7 @@ Report evaluate_once(const SharedSource& file, const CheckOptions& options, cons
   settings.is_running = pass.is_running;
   settings.is_script = is_script(file->path());
   settings.traces = std::ranges::any_of(pass.inspectors, &Inspector::wants_traces);
+  settings.traces_libraries = pass.traces_libraries;
   settings.replacement = pass.replacement;
 
   // What a running program prints stays the same whoever is watching.

@@ -69,6 +69,8 @@ struct Pass {
   bool is_running = false;
   /// Whether the script's options are Unknown where they would have their defaults.
   bool hides_defaults = false;
+  /// See `EvaluatorOptions`.
+  bool traces_libraries = true;
   std::optional<Replacement> replacement;
   Inspectors inspectors;
 };

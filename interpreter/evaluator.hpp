@@ -63,6 +63,8 @@ struct EvaluatorOptions {
   /// A `.tx` script has the prelude, and any uncaught exception in it is a failure.
   bool is_script = false;
   bool traces = false;
+  /// Whether traces must show each step inside the libraries, so that no call can be recalled.
+  bool traces_libraries = true;
   /// Where imports are looked up, besides the file's own folder and project.
   std::vector<std::string> search_paths;
   Project project;

@@ -136,6 +136,13 @@ struct Activation {
 
 /// An expression in the user's source that library code is working for.
 struct Site {
+  /// For work that `part` stood for, and that was done for this expression.
+  void take_outcome(const Site& part) {
+    is_operation |= part.is_operation;
+    is_undecided |= part.is_undecided;
+    wants_data |= part.wants_data;
+  }
+
   Place place;
   std::span<const Operand> operands;
   bool is_operation = false;
@@ -217,7 +224,7 @@ struct UnknownFacts {
   FlatMap<std::int64_t, std::vector<Facet>> facets;
   std::size_t facet_count = 0;
   /// The dotted name of what an import did not find, and of what is read from it.
-  std::unordered_map<std::int64_t, std::string> names;
+  FlatMap<std::int64_t, std::shared_ptr<const std::string>> names;
   /// For the result of a call that was told which exceptions to expect, their classes.
   std::unordered_map<std::int64_t, Value> expected;
 };

@@ -244,7 +244,7 @@ Outcome run_trial(const SharedSource& file, CheckOptions options, const Baseline
   Referee referee(baseline, edit, targets);
   const std::unique_ptr<Inspector> linter = make_linter();
   options.evaluator.interrupt = &referee.stop;
-  Pass pass{.inspectors = {&referee, linter.get()}};
+  Pass pass{.traces_libraries = false, .inspectors = {&referee, linter.get()}};
   if (edit.launch) {
     options.evaluator.launch = *edit.launch;
   } else {

@@ -16,7 +16,7 @@ constexpr std::size_t kMostVariablesNamed = 256;
 constexpr int kMostPrimes = 2;
 
 /// `size` as a symbol plus a number, if it has that form.
-std::optional<std::pair<SymbolId, std::int64_t>> shifted_symbol(Size size) {
+std::optional<std::pair<SymbolId, std::int64_t>> symbol_and_offset(Size size) {
   const Affine form = affine_form(size.resolved());
   if (form.sign != 1 || form.body.kind() != Size::Kind::Symbol) return std::nullopt;
   return std::pair(form.body.payload(), form.constant);
@@ -147,7 +147,7 @@ void SizeNamer::see_axes(const Shape& given, const std::string& holder, const No
                          Merit merit) {
   const Shape shape = given.resolved();
   for (int axis = 0; axis < shape.listed(); ++axis) {
-    const auto form = shape[axis].is_spelled() ? std::nullopt : shifted_symbol(shape[axis]);
+    const auto form = shape[axis].is_spelled() ? std::nullopt : symbol_and_offset(shape[axis]);
     if (!form) continue;
     const auto [symbol, offset] = *form;
     const Sighting* seen = sighting_of(symbol);
@@ -194,7 +194,7 @@ const SizeNamer::Sighting* SizeNamer::sighting_of(SymbolId symbol) const {
 std::optional<SymbolName> SizeNamer::variable_in(const Scope& scope, SymbolId symbol) const {
   const Sighting* seen = sighting_of(symbol);
   for (const Variable& variable : scope.variables) {
-    const auto form = variable.size.is_number() ? std::nullopt : shifted_symbol(variable.size);
+    const auto form = variable.size.is_number() ? std::nullopt : symbol_and_offset(variable.size);
     if (!form || form->first != symbol) continue;
     // `last = n - 1` is no reason to call `n` anything else.
     const bool is_whole = seen != nullptr ? form->second == seen->name.offset

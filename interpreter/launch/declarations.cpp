@@ -69,7 +69,7 @@ Value declared_fields(Interpreter& in, Arguments& arguments) {
 
 Value has_unread_imports(Interpreter& in, Arguments& /*arguments*/) {
   const auto is_missing = [](const auto& unknown) {
-    const std::string package = unknown.second.substr(0, unknown.second.find_first_of(".("));
+    const std::string package = unknown.second->substr(0, unknown.second->find_first_of(".("));
     return !is_standard_module(package) && ModelIndex::of(package) == nullptr;
   };
   const auto is_unread = [](const Namespace::Entry& entry) {
@@ -79,6 +79,7 @@ Value has_unread_imports(Interpreter& in, Arguments& /*arguments*/) {
             module->attributes.is_open);
   };
   return Value::boolean(std::ranges::any_of(in.unknowns.names, is_missing) ||
+                        loader(in).has_deferred() ||
                         std::ranges::any_of(loader(in).table().attributes.entries(), is_unread));
 }
 

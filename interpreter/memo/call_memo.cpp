@@ -7,6 +7,7 @@
 #include "interpreter/memo/outcome.hpp"
 #include "interpreter/paths/alike_items.hpp"
 #include "interpreter/tensors/gradients.hpp"
+#include "interpreter/tensors/networks.hpp"
 
 template <>
 struct std::hash<tsensor::OuterRead> {
@@ -34,10 +35,18 @@ struct CallHistory {
   int calls_to_skip = 0;
 };
 
+/// A function's code and the class of its receiver.
+using HistoryKey = std::pair<const void*, const void*>;
+struct HistoryHash {
+  std::size_t operator()(const HistoryKey& key) const {
+    return SpreadHash<const void*>()(key.first) + std::hash<const void*>()(key.second);
+  }
+};
+
 class CallMemo {
  public:
   HiddenState hidden;
-  std::map<std::pair<const void*, const void*>, CallHistory> histories;
+  std::unordered_map<HistoryKey, CallHistory, HistoryHash> histories;
   std::map<Fingerprint::Key, std::unique_ptr<Outcome>> outcomes;
   std::size_t objects = 0;
   /// The layer whose call has just been missed, so that its `forward` would be too.
@@ -55,9 +64,9 @@ constexpr int kLongestSkipPower = 7;
 /// For all outcomes together. Past it they are dropped.
 constexpr std::size_t kMostKeptObjects = 100'000;
 
-bool recalls_calls(const Interpreter& in) {
-  return !in.options.traces && !in.is_dynamic() && !in.options.is_running &&
-         in.activation != nullptr;
+bool recalls_calls(const Interpreter& in, bool is_library) {
+  const bool is_traced = in.options.traces && (in.options.traces_libraries || !is_library);
+  return !is_traced && !in.is_dynamic() && !in.options.is_running && in.activation != nullptr;
 }
 
 CallMemo& memo_of(Interpreter& in) {
@@ -122,13 +131,7 @@ class Recording {
     recordings.since = outer_since_;
     in_.heap.oldest_written = std::min(in_.heap.oldest_written, outer_written_);
     if (!recordings.is_active()) recordings.reads.clear();
-    if (site_ != nullptr) add_outcome(*site_, outer_site_);
-  }
-
-  static void add_outcome(Site& site, const Site& other) {
-    site.is_operation |= other.is_operation;
-    site.is_undecided |= other.is_undecided;
-    site.wants_data |= other.wants_data;
+    if (site_ != nullptr) site_->take_outcome(outer_site_);
   }
 
   /// After the call has returned: whether it had no effect.
@@ -136,7 +139,6 @@ class Recording {
     tallies_ = Tallies::of(in_).since(tallies_);
     history_.most_steps = std::max(history_.most_steps, tallies_.steps);
     const bool is_pure = in_.recordings.is_active() && in_.heap.oldest_written >= start_.time &&
-
                          tallies_.counts.failures == 0 && !in_.budget.is_spent() &&
                          traces_of(in_) == traces_ && surroundings_of(in_) == surroundings_;
     if (is_pure) learn_reads();
@@ -146,7 +148,7 @@ class Recording {
   std::unique_ptr<Outcome> keep(Fingerprint& seen, const Value& result) {
     if (!seen.has_same_data()) return nullptr;
     std::unique_ptr<Outcome> outcome = Outcome::keep(in_, seen, start_, result, tallies_);
-    if (outcome && site_ != nullptr) add_outcome(outcome->site, *site_);
+    if (outcome && site_ != nullptr) outcome->site.take_outcome(*site_);
     return outcome;
   }
 
@@ -184,10 +186,6 @@ class Recording {
   Site outer_site_;
 };
 
-const Instance* receiver_among(const Arguments& arguments) {
-  return arguments.size() > 0 ? arguments.positional[0].as<Instance>() : nullptr;
-}
-
 void note_miss(CallHistory& history) {
   if (++history.misses > kFreeMisses)
     history.calls_to_skip = 1 << std::min(history.misses - kFreeMisses, kLongestSkipPower);
@@ -196,7 +194,7 @@ void note_miss(CallHistory& history) {
 Value recall(Interpreter& in, const Outcome& outcome, const Fingerprint& seen,
              CallHistory& history) {
   history.misses = 0;
-  if (in.site != nullptr) Recording::add_outcome(*in.site, outcome.site);
+  if (in.site != nullptr) in.site->take_outcome(outcome.site);
   if (in.recordings.is_active())
     for (const OuterRead& read : history.reads)
       in.recordings.note_read(*read.holder, read.name, read.slot);
@@ -229,7 +227,7 @@ Value look_up_call(Interpreter& in, const Value& callee, bool is_library, CallHi
     return recall(in, *found->second, seen, history);
 
   note_miss(history);
-  const Scoped missed(memo.missed, receiver_among(arguments));
+  const Scoped missed(memo.missed, receiver_of(arguments));
   const std::uint64_t revision = history.revision;
   Recording recording(in, history);
   Value result = run();
@@ -269,13 +267,14 @@ Value run_with_history(Interpreter& in, const Value& callee, bool is_library, Ca
 
 Value call_or_recall(Interpreter& in, Function& function, const Arguments& arguments,
                      Action<Value> run) {
-  if (!recalls_calls(in) || function.code.is_generator) return run();
+  const bool is_library = function.module().is_model || function.module().is_installed;
+  if (!recalls_calls(in, is_library) || function.code.is_generator) return run();
   const std::int64_t start = in.budget.steps;
   Value result;
-  const Instance* self = receiver_among(arguments);
+  const Instance* self = receiver_of(arguments);
   if ((function.most_steps >= 0 && function.most_steps < kLeastRecalledSteps) ||
-      (self != nullptr && function.code.name == TSENSOR_NAME("forward") &&
-       self == memo_of(in).missed)) {
+      (self != nullptr && self == memo_of(in).missed &&
+       function.code.name == entry_name(*self->type))) {
     result = run();
   } else {
     CallHistory& history =
@@ -287,9 +286,7 @@ Value call_or_recall(Interpreter& in, Function& function, const Arguments& argum
       history.reads.clear();
       history.read_set.clear();
     }
-    const Module& module = function.module();
-    result = run_with_history(in, &function, module.is_model || module.is_installed, history,
-                              arguments, run);
+    result = run_with_history(in, &function, is_library, history, arguments, run);
   }
   function.most_steps = std::max(function.most_steps, in.budget.steps - start);
   return result;
@@ -297,7 +294,7 @@ Value call_or_recall(Interpreter& in, Function& function, const Arguments& argum
 
 Value instantiate_or_recall(Interpreter& in, Class& type, const Arguments& arguments,
                             Action<Value> run) {
-  if (!recalls_calls(in)) return run();
+  if (!recalls_calls(in, type.is_model)) return run();
   return run_with_history(in, &type, true, memo_of(in).histories[{nullptr, &type}], arguments, run);
 }
 

@@ -32,9 +32,14 @@ Fingerprint::Fingerprint(Interpreter& in, HiddenState& hidden, std::size_t most_
                          std::size_t usual_words)
     : in_(in), hidden_(hidden), most_words_(most_words) {
   constexpr std::size_t kWordsPerThing = 12;
-  words_.reserve(usual_words);
+  make_room(usual_words);
   positions_.reserve(usual_words / kWordsPerThing);
   given_.reserve(usual_words / kWordsPerThing);
+}
+
+void Fingerprint::make_room(std::size_t words) {
+  constexpr std::size_t kSpareWords = 32;
+  if (used_ + words > words_.size()) words_.resize(2 * used_ + words + kSpareWords);
 }
 
 const void* Fingerprint::address_of(const Value& choice) {
@@ -58,9 +63,10 @@ void Fingerprint::add_text(std::string_view text) {
   has_failed_ = has_failed_ || text.size() > kMostHashedBytes;
   if (has_failed_) return;
   add_word(text.size());
-  const std::size_t first = words_.size();
-  words_.resize(first + text.size() / sizeof(std::uint64_t) + 1);
-  std::ranges::copy(text, reinterpret_cast<char*>(&words_[first]));
+  const std::size_t words = text.size() / sizeof(std::uint64_t) + 1;
+  make_room(words);
+  std::ranges::copy(text, reinterpret_cast<char*>(&words_[used_]));
+  used_ += words;
 }
 
 void Fingerprint::add_size(Size size) {
@@ -88,7 +94,7 @@ void Fingerprint::add_size(Size size) {
   symbols_.push_back(symbol);
   // A name shows in what is computed from the symbol.
   add_word(symbols.name_of(symbol) != nullptr ? symbol : -1);
-  has_failed_ = has_failed_ || has_range(symbol) || words_.size() > most_words_;
+  has_failed_ = has_failed_ || has_range(symbol) || used_ > most_words_;
 }
 
 void Fingerprint::add_shape(const Shape& shape) {
@@ -127,7 +133,7 @@ void Fingerprint::add_tensor(const std::shared_ptr<const Tensor>& tensor, bool i
 void Fingerprint::add_names(const Namespace& names) {
   add_word(names.entries().size() * 2 + (names.is_open ? 1 : 0));
   for (const Namespace::Entry& entry : names.entries()) {
-    add_word(entry.name.hash() * 2 + (entry.is_optional ? 1 : 0));
+    add_word(entry.is_optional ? ~entry.name.hash() : entry.name.hash());
     add(entry.value, false);
   }
 }
@@ -255,7 +261,7 @@ void Fingerprint::add_unknown(const Value& value, bool is_input) {
 }
 
 void Fingerprint::add(const Value& value, bool is_input) {
-  has_failed_ = has_failed_ || words_.size() > most_words_ || depth_ > kDeepestFingerprint;
+  has_failed_ = has_failed_ || used_ > most_words_ || depth_ > kDeepestFingerprint;
   if (has_failed_) return;
   const Scoped deeper(depth_, depth_ + 1);
   add_word(packed_word(value.tag(), value.is_integer() && value.is_measured()));
@@ -341,7 +347,7 @@ std::optional<Fingerprint::Key> Fingerprint::finish() {
   if (!has_failed_) add_facts();
   if (has_failed_) return std::nullopt;
   add_word(data_ = hash_of_data());
-  const XXH128_hash_t hash = XXH3_128bits(words_.data(), words_.size() * sizeof(std::uint64_t));
+  const XXH128_hash_t hash = XXH3_128bits(words_.data(), used_ * sizeof(std::uint64_t));
   return Key(hash.low64, hash.high64);
 }
 

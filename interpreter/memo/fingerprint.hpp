@@ -30,8 +30,11 @@ class Fingerprint {
   Fingerprint(Interpreter& in, HiddenState& hidden, std::size_t most_words,
               std::size_t usual_words);
 
-  std::size_t words() const { return words_.size(); }
-  void add_word(std::uint64_t word) { words_.push_back(word); }
+  std::size_t words() const { return used_; }
+  void add_word(std::uint64_t word) {
+    if (used_ == words_.size()) make_room(1);
+    words_[used_++] = word;
+  }
   void add_address(const void* address) { add_word(std::bit_cast<std::uintptr_t>(address)); }
   /// Tensors that are in no instance count as `inputs`.
   void add_argument(const Value& value) { add(value, true); }
@@ -54,6 +57,7 @@ class Fingerprint {
   bool has_same_data() const;
 
  private:
+  void make_room(std::size_t words);
   void add(const Value& value, bool is_input);
   void add_unknown(const Value& value, bool is_input);
   void add_object(Object& object, bool is_input);
@@ -76,6 +80,7 @@ class Fingerprint {
   bool has_failed_ = false;
   int depth_ = 0;
   std::vector<std::uint64_t> words_;
+  std::size_t used_ = 0;
   FlatMap<const void*, std::uint32_t> positions_;
   std::vector<Given> given_;
   FlatMap<SymbolId, std::uint32_t> symbol_positions_;

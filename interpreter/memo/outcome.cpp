@@ -15,7 +15,7 @@ SymbolId twin_of(Interpreter& in, SymbolId symbol) {
   const Size twin = in.symbols.fresh(Symbols::class_of(symbol));
   if (const std::string* label = in.symbols.name_of(symbol)) in.symbols.label(twin, *label);
   if (const auto named = in.unknowns.names.find(symbol); named != in.unknowns.names.end())
-    in.unknowns.names.emplace(twin.payload(), std::string(named->second));
+    in.unknowns.names.emplace(twin.payload(), std::shared_ptr(named->second));
   if (in.guesses.value_tests.contains(symbol)) in.guesses.value_tests.insert(twin.payload());
   return twin.payload();
 }

@@ -72,7 +72,7 @@ Ref<List> listed_names(Interpreter& in, const Module& module) {
 
 /// Whether `from module import *` may give `name`.
 bool may_export(Interpreter& in, Module& module, Name name) {
-  if (!module.is_model && module.stage == Module::Stage::Fresh && !may_bind(in, module, name))
+  if (!module.is_model && module.stage == Module::Stage::Fresh && !may_give(in, module, name))
     return false;
   if (!module.is_model) loader(in).catch_up(module);
   const Ref<List> names = listed_names(in, module);
@@ -234,6 +234,9 @@ void execute_import(Activation& act, const Node& statement) {
   Interpreter& in = act.in;
   Module& importer = *act.frame->module;
   const std::string dotted = absolute_name(in, importer, statement);
+  if (statement.kind == NodeKind::ImportFrom && loader(in).defer(dotted, importer))
+    return store_variable(act, statement[0],
+                          make<LazyImport>(Value::string(dotted), statement.name));
   const bool binds_package = statement.kind == NodeKind::Import && statement.integer == 0;
   if (binds_package && dotted.find('.') != std::string::npos && !loader(in).load(dotted).is_bound())
     in.note_uncertainty();
@@ -247,10 +250,26 @@ void execute_import(Activation& act, const Node& statement) {
   if (!loader(in).is_pausing()) store_variable(act, statement[0], std::move(value));
 }
 
+namespace {
+
+Value load_deferred(Interpreter& in, const std::string& dotted) {
+  const AtStartUp start_up(in);
+  const Scoped muted(in.muted, in.muted + 1);
+  return import_module(in, dotted);
+}
+
+}  // namespace
+
 Value force(Interpreter& in, const Value& value) {
   const Ref<LazyImport> lazy = value.as<LazyImport>();
   if (!lazy) return value;
   if (lazy->resolved.is_bound()) return lazy->resolved;
+  if (const auto* dotted = lazy->module.as<Str>()) {
+    const Value source = load_deferred(in, dotted->text);
+    if (source.as<Module>() == nullptr)
+      return lazy->resolved = import_member(in, source, dotted->text, lazy->member);
+    lazy->module = source;
+  }
   Module& module = *lazy->module.as<Module>();
   // A package that took the name from this very import has it only as a submodule.
   const bool is_circular = lazy->is_resolving;

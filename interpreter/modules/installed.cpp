@@ -4,9 +4,12 @@
 #include <cctype>
 
 #include "interpreter/modules/loader.hpp"
+#include "interpreter/modules/modules.hpp"
 #include "interpreter/modules/overlays.hpp"
+#include "interpreter/modules/standard_modules.hpp"
 #include "interpreter/python/builtins/support.hpp"
 #include "interpreter/python/unknowns.hpp"
+#include "interpreter/syntax/top_names.hpp"
 
 namespace tsensor {
 namespace {
@@ -30,6 +33,16 @@ std::string normalised_distribution(std::string name) {
   for (char& c : name)
     c = c == '-' || c == '.' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return name;
+}
+
+bool has_word(std::string_view text, std::string_view word) {
+  const auto is_in_word = [&text](std::size_t at) {
+    return at < text.size() &&
+           (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  for (std::size_t at = 0; (at = text.find(word, at)) != std::string::npos; ++at)
+    if (!is_in_word(at - 1) && !is_in_word(at + word.size())) return true;
+  return false;
 }
 
 std::vector<std::string> site_folders(const Interpreter& in) {
@@ -171,26 +184,23 @@ bool is_worth_reading(Interpreter& in, const std::string& package) {
   });
 }
 
-bool may_bind(Interpreter& in, const Module& module, Name name) {
-  constexpr std::string_view kUnnamedBindings[] = {"import *", "globals(", "exec(", "sys.modules"};
+bool may_give(Interpreter& in, const Module& module, Name name) {
   ProgramFiles& files = program_files(in);
-  if (module.overlay || (!module.is_installed && !files.may_import(module.file))) return true;
-  // An installed package has hundreds of modules that are never parsed.
-  const SharedSource source = module.is_installed ? nullptr : files.system().source(module.file);
-  const std::string read =
-      module.is_installed ? installed_text(in, module.file, kMostSourceBytes) : "";
-  const std::string_view text = source ? source->text() : read;
-  const auto is_in_word = [&text](std::size_t at) {
-    return at < text.size() &&
-           (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
-  };
-  for (std::size_t at = 0; (at = text.find(name.text(), at)) != std::string::npos; ++at)
-    if (!is_in_word(at - 1) && !is_in_word(at + name.text().size())) return true;
-  const auto ways =
-      std::span(kUnnamedBindings).first(module.is_installed ? 1 : std::size(kUnnamedBindings));
-  return (!module.is_installed && !source) || std::ranges::any_of(ways, [&](std::string_view way) {
-           return text.find(way) != text.npos;
-         });
+  if (module.overlay) return true;
+  if (module.is_installed) {
+    // An installed package has hundreds of modules that are never parsed.
+    const std::string text = installed_text(in, module.file, kMostSourceBytes);
+    return has_word(text, name.text()) || text.find("import *") != std::string::npos;
+  }
+  const auto [entry, is_new] = in.loaded.unrun_sources.try_emplace(&module);
+  if (is_new && files.may_import(module.file)) entry->second = files.system().source(module.file);
+  if (!entry->second) return true;
+  const TopNames& names = entry->second->top_names();
+  if (names.listed) return names.listed->contains(name);
+  // As with a star import of unknown names, few builtins are taken to be at risk.
+  return names.bound.contains(name) ||
+         (names.may_bind_more && (std::ranges::count(kShadowedBuiltins, name.text()) > 0 ||
+                                  !exported_builtin(in, name).is_bound()));
 }
 
 }  // namespace tsensor

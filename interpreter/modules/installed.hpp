@@ -14,7 +14,7 @@ bool is_installed_file(Interpreter& in, const std::string& file);
 bool may_read_installed(Interpreter& in, const std::string& file);
 /// False for a large package whose metadata shows that it works on no network.
 bool is_worth_reading(Interpreter& in, const std::string& package);
-/// False if the text of a module that has not run shows that it has no such name.
-bool may_bind(Interpreter& in, const Module& module, Name name);
+/// False if the text of a module that has not run shows that a star import gives no such name.
+bool may_give(Interpreter& in, const Module& module, Name name);
 
 }  // namespace tsensor

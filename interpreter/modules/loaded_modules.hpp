@@ -21,6 +21,8 @@ struct LoadedModules {
   /// Both are made when that file starts.
   std::shared_ptr<ProgramFiles> files;
   std::shared_ptr<Loader> loader;
+  /// The sources of modules that were put off, as far as their names have been asked for.
+  std::unordered_map<const Module*, std::shared_ptr<const SourceFile>> unrun_sources;
   /// What `exec` and `eval` have parsed, by its text.
   std::unordered_map<std::string, const SourceFile*> executed;
   /// The names that `exec` has bound in each function. An empty one stands for any.

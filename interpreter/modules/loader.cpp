@@ -20,6 +20,10 @@ namespace {
 /// import itself are put off until one of their names is needed.
 constexpr std::int64_t kEagerSteps = 30'000;
 constexpr std::int64_t kEagerBytes = 600'000;
+/// Each file of a package starts that package, so a large one would take quadratic time. A file
+/// that is no program only has its functions run on unknown arguments, and needs little of it.
+constexpr std::int64_t kNeighbourSteps = 2'000;
+constexpr int kNeighbours = 24;
 
 using Stage = Module::Stage;
 
@@ -81,13 +85,9 @@ const Module* importing_module(const Interpreter& in) {
   return nullptr;
 }
 
-/// Runs `action` for the main file's packages, which no statement of the program imports.
-void for_packages(Interpreter& in, Action<void> action) {
-  try {
-    action();
-  } catch (const Raised& raised) {
-    report_uncaught(in, raised, false);
-  }
+bool has_main_guard(const SourceFile& file) {
+  return std::ranges::any_of(file.top().body->children,
+                             [](const Node* each) { return is_main_guard(*each); });
 }
 
 }  // namespace
@@ -101,9 +101,7 @@ Loader::Loader(Interpreter& in) : in_(in), resolver_(in), table_(make<Module>("s
   if (is_package) location.folders = {files.main_folder()};
   describe_module(main, name, location);
   if (name.empty()) main.set(TSENSOR_NAME("__package__"), Value::none());
-  const auto statements = main.source->top().body->children;
-  if (!is_package || name.empty() ||
-      std::ranges::any_of(statements, [](const Node* each) { return is_main_guard(*each); }))
+  if (!is_package || name.empty() || has_main_guard(*main.source))
     main.set(TSENSOR_NAME("__name__"), Value::string(main.name));
   table_->stage = Stage::Done;
   table_->set(Name(main.name), &main);
@@ -257,21 +255,45 @@ void Loader::bind_to_parent(const std::string& name) {
   const Value* parent = package.empty() ? nullptr : table_->attributes.find(Name(package));
   const Value* child = table_->attributes.find(Name(name));
   auto* module = parent != nullptr ? parent->as<Module>() : nullptr;
-  if (module != nullptr && !module->is_model && child != nullptr)
-    module->set(Name(child_name(name)), *child);
+  if (module == nullptr || module->is_model || child == nullptr) return;
+  // What the package has bound since the import that was deferred comes after this.
+  const Name key(child_name(name));
+  if (!deferred_.contains(name) || module->attributes.find(key) == nullptr)
+    module->set(key, *child);
 }
 
-bool Loader::runs_eagerly(const Module& module) const {
+bool Loader::has_eager_budget() {
+  if (steps_ >= kEagerSteps || bytes_ >= kEagerBytes ||
+      (neighbours_left_ && (*neighbours_left_ <= 0 || steps_ >= kNeighbourSteps)))
+    is_eager_budget_spent_ = true;
+  return !is_eager_budget_spent_;
+}
+
+bool Loader::runs_eagerly(const Module& module) {
   if (module.is_installed) return false;
   if (in_.options.is_running || is_within(resolver_.main_name(), module.name)) return true;
   if (importing_module(in_) == in_.loaded.main.get() && !in_.heap.has_other_paths()) return true;
-  return steps_ < kEagerSteps && bytes_ < kEagerBytes;
+  return has_eager_budget();
+}
+
+bool Loader::defer(const std::string& name, const Module& importer) {
+  if (importer.is_installed || &importer == in_.loaded.main.get() || in_.options.is_running ||
+      has_eager_budget() || !is_within(name, importer.name.substr(0, importer.name.find('.'))) ||
+      is_within(resolver_.main_name(), name) || is_within(name, resolver_.main_name()) ||
+      by_name_.contains(name))
+    return false;
+  deferred_.insert(name);
+  note_put_off();
+  return true;
 }
 
 void Loader::run_or_put_off(Module& module) {
   if (module.stage != Stage::Fresh) return;
   if (runs_eagerly(module)) return run(module);
-  if (module.is_installed) return;
+  if (!module.is_installed) note_put_off();
+}
+
+void Loader::note_put_off() {
   in_.note_uncertainty();
   has_put_off_ = true;
   if (!are_registries_open_) open_registries();
@@ -317,6 +339,7 @@ void Loader::run(Module& module) {
   if (files.was_written(module.file)) return give_up(module, "the program writes it");
   if (in_.call_depth >= budget::kCallDepth) return give_up(module, "imports nest too deeply");
   if (!module.is_installed) bytes_ += std::ssize(module.source->text());
+  if (!module.is_installed && neighbours_left_) --*neighbours_left_;
   run_from(module, 0);
 }
 
@@ -393,9 +416,20 @@ void Loader::note_trouble() {
     note_abandoned(in_, std::exchange(trouble_, {}));
 }
 
+/// Runs `action` for the main file's packages, which no statement of the program imports.
+void Loader::for_packages(Action<void> action) {
+  const bool is_program = has_main_guard(*in_.loaded.main_source) || is_launched(in_);
+  const Scoped neighbours(neighbours_left_, is_program ? std::nullopt : std::optional(kNeighbours));
+  try {
+    action();
+  } catch (const Raised& raised) {
+    report_uncaught(in_, raised, false);
+  }
+}
+
 void Loader::start_packages() {
   const std::string& name = resolver_.main_name();
-  for_packages(in_, [&] { load(parent_name(name)); });
+  for_packages([&] { load(parent_name(name)); });
   is_pausing_ = false;
   in_.loaded.main->set_stage(Stage::Running);
   if (name.empty()) return;
@@ -408,7 +442,7 @@ void Loader::finish_packages() {
     const bool is_main = paused.module.get() == in_.loaded.main.get();
     if (is_main && has_put_off_) open_registries_of(*paused.module);
     if (!is_main && paused.module->stage == Stage::Running)
-      for_packages(in_, [&] { run_from(*paused.module, paused.statement); });
+      for_packages([&] { run_from(*paused.module, paused.statement); });
     bind_to_parent(is_main ? resolver_.main_name() : paused.module->name);
   }
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "interpreter/modules/resolver.hpp"
@@ -36,6 +38,10 @@ class Loader {
   void run(Module& module);
   /// Runs a module that was put off, because one of its names is needed.
   void catch_up(Module& module);
+  /// Puts off even finding `name`, if it is a module of `importer`'s own package that would not run
+  /// now anyway. The caller binds names that `load` it when they are used.
+  bool defer(const std::string& name, const Module& importer);
+  bool has_deferred() const { return !deferred_.empty(); }
   /// Makes the next import of `name` run its source afresh.
   void unload(const std::string& name);
   /// For an import that is not followed: gives up what it may have added to other modules.
@@ -59,10 +65,13 @@ class Loader {
 
   Value load_new(const std::string& name, const Value& parent);
   Ref<Module> module_for(const std::string& name, const ModuleLocation& location);
-  bool runs_eagerly(const Module& module) const;
+  bool has_eager_budget();
+  void note_put_off();
+  bool runs_eagerly(const Module& module);
   void run_or_put_off(Module& module);
   void remember_first_state(Module& module);
   void add_first_state(const Module& module);
+  void for_packages(Action<void> action);
   void run_from(Module& module, std::size_t first);
   void bind_to_parent(const std::string& name);
   /// Opens a module that did not run in full, and keeps the reason for `note_trouble`.
@@ -85,6 +94,10 @@ class Loader {
   std::vector<Paused> paused_;
   bool is_pausing_ = false;
   std::int64_t steps_ = 0, bytes_ = 0;
+  /// While the packages above a file that is no program run: how many more modules they may.
+  std::optional<int> neighbours_left_;
+  bool is_eager_budget_spent_ = false;
+  std::unordered_set<std::string> deferred_;
   bool has_put_off_ = false;
   bool are_registries_open_ = false;
   std::string trouble_;

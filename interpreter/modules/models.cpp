@@ -119,8 +119,9 @@ Ref<Module> exported_module(Interpreter& in, std::string_view name) {
 }
 
 Value exported_attribute(Interpreter& in, Module& module, Name name) {
-  const bool is_hidden = module.index != nullptr && module.index->hides(name.text());
-  if (!is_hidden) {
+  auto [shown, is_new] = module.shows.try_emplace(name);
+  if (is_new) shown.value() = module.index == nullptr || !module.index->hides(name.text());
+  if (shown->second) {
     Value member = model_attribute(in, module, name);
     if (member.as<Module>() == nullptr || !name.text().starts_with('_')) return member;
   }

@@ -73,7 +73,8 @@ Flow fork(Activation& act, Size condition, Action<Flow> then, Action<Flow> other
     if (value != nullptr) *value = std::move(first_value);
     return Flow::Next;
   }
-  Joiner joiner(other->start(), Size(1) - condition);
+  Joiner joiner(other->start());
+  joiner.is_theirs = condition;
   other->merge(joiner);
   if (value != nullptr) *value = joiner.join(*value, first_value);
   return Flow::Next;

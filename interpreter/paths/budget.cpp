@@ -1,6 +1,7 @@
 #include "interpreter/paths/budget.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "interpreter/launch/endings.hpp"
 #include "interpreter/paths/totals.hpp"
@@ -33,7 +34,7 @@ Worth worth_of(const Arguments& arguments) {
 }
 
 /// A trainer's methods are where a program runs its network, so they may waste this much more.
-constexpr std::int64_t kTrainerFactor = 8;
+constexpr std::int64_t kTrainerFactor = 5;
 
 bool holds_layer(const Value& value) {
   const auto* instance = value.as<Instance>();
@@ -102,6 +103,54 @@ Value call_within_limit(Interpreter& in, Function& function, const Arguments& ar
   return result;
 }
 
+std::uint64_t mixed(std::uint64_t digest, std::uint64_t word) {
+  constexpr std::uint64_t kMultiplier = 1'000'003;
+  return digest * kMultiplier + word;
+}
+
+std::uint64_t digest_of_shape(const Value& value) {
+  std::uint64_t digest = 1;
+  if (const Tensor* tensor = tensor_of(value))
+    for (const Size size : tensor->shape.sizes)
+      digest = mixed(digest, static_cast<std::uint64_t>(size.known().value_or(-1)));
+  return digest;
+}
+
+/// Tells apart the arguments that may lead a function to other shapes.
+std::uint64_t digest_of_argument(const Value& value, bool looks_inside = true) {
+  if (const auto* instance = value.as<Instance>())
+    return std::bit_cast<std::uintptr_t>(instance->built_at.node);
+  if (const auto* text = value.as<Str>()) return std::hash<std::string>()(text->text);
+  if (const Values* items = looks_inside ? builtins::items_of(value) : nullptr;
+      items != nullptr && !items->empty())
+    return mixed(digest_of_argument(items->front(), false),
+                 digest_of_argument(items->back(), false));
+  return mixed(digest_of_shape(value), value.known_integer().value_or(-1));
+}
+
+/// A network on unknown inputs goes through the same motions for each token of each prompt.
+Value call_while_fresh(Interpreter& in, Function& function, const Arguments& arguments,
+                       Action<Value> run) {
+  if (function.module().is_model || function.code.file == in.loaded.main_source)
+    return call_within_limit(in, function, arguments, run);
+  std::uint64_t key = std::bit_cast<std::uintptr_t>(&function.code);
+  for (const Value& value : arguments.positional) key = mixed(key, digest_of_argument(value));
+  for (const auto& keyword : arguments.keywords)
+    key = mixed(key, digest_of_argument(keyword.second));
+  Budget& budget = in.budget;
+  const auto known = budget.stale_steps.find(key);
+  const std::int64_t stale = known != budget.stale_steps.end() ? known->second : 0;
+  if (stale > budget::kStaleSteps) return skip_call(in, function, arguments, kToldNothing);
+  const std::int64_t start = budget.steps;
+  const std::size_t proofs = budget.proofs.size();
+  Value result = call_within_limit(in, function, arguments, run);
+  if (budget.proofs.size() != proofs || worth_of(result) != Worth::Blank)
+    budget.stale_steps.erase(key);
+  else if (budget.steps - start > budget::kCheapCallSteps)
+    budget.stale_steps[key] = stale + budget.steps - start;
+  return result;
+}
+
 }  // namespace
 
 Speculation::Speculation(Interpreter& in, std::int64_t steps)
@@ -128,6 +177,11 @@ bool is_layer(const Class& type) {
                      [&](const Ref<Class>& ancestor) { return is_from_library(*ancestor); });
 }
 
+bool has_layer_first(const Arguments& arguments) {
+  const Instance* self = receiver_of(arguments);
+  return self != nullptr && is_layer(*self->type);
+}
+
 bool tells_sizes(const Value& value) {
   if (const Tensor* tensor = tensor_of(value))
     return std::ranges::any_of(tensor->shape.sizes,
@@ -142,23 +196,19 @@ bool tells_sizes(const Value& value) {
 void note_proved(Interpreter& in, const Value& result) {
   if (!tells_sizes(result)) return;
   ++in.budget.telling_operations;
-  constexpr std::uint64_t kMultiplier = 1'000'003;
-  std::uint64_t digest = 1;
-  if (const Tensor* tensor = tensor_of(result))
-    for (const Size size : tensor->shape.sizes)
-      digest = digest * kMultiplier + static_cast<std::uint64_t>(size.known().value_or(-1));
+  const std::uint64_t digest = digest_of_shape(result);
   in.budget.shape_digest += digest;
+  if (in.site != nullptr && !in.is_dynamic())
+    in.budget.proofs.insert(mixed(std::bit_cast<std::uintptr_t>(in.site->place.node), digest));
 }
 
 Value call_patiently(Interpreter& in, Function& function, const Arguments& arguments,
                      Action<Value> run) {
   // Skipping a layer's own method would lose more of the layer than it saves.
-  const auto* self = arguments.size() > 0 ? arguments[0].as<Instance>() : nullptr;
-  const bool is_layers =
-      self != nullptr && function.parent->code.kind == Code::Kind::Class && is_layer(*self->type);
   if (function.module().is_model || in.budget.promising_limit != budget::kProgramSteps ||
-      is_layers || std::ranges::any_of(arguments.positional, tells_sizes))
-    return call_within_limit(in, function, arguments, run);
+      (function.parent->code.kind == Code::Kind::Class && has_layer_first(arguments)) ||
+      std::ranges::any_of(arguments.positional, tells_sizes))
+    return call_while_fresh(in, function, arguments, run);
   Budget& budget = in.budget;
   std::int64_t& idle = budget.idle_steps[&function.code];
   if (budget.settling_loops > 0 && idle > budget::kIdleSteps)
@@ -167,7 +217,7 @@ Value call_patiently(Interpreter& in, Function& function, const Arguments& argum
     return budget.steps - budget.telling_operations * budget::kTellingOperationSteps;
   };
   const std::int64_t before = balance();
-  Value result = call_within_limit(in, function, arguments, run);
+  Value result = call_while_fresh(in, function, arguments, run);
   idle = std::max<std::int64_t>(idle + balance() - before, 0);
   return result;
 }

@@ -10,6 +10,7 @@
 #include "interpreter/scoped.hpp"
 #include "interpreter/values/functions.hpp"
 #include "interpreter/values/native.hpp"
+#include "runtime/flat_map.hpp"
 #include "runtime/work.hpp"
 
 /// Static mode's budgets. A step is one statement, a model's included, or as much work inside one.
@@ -37,7 +38,9 @@ inline constexpr std::int64_t kPromisingSteps = 240'000;
 /// For a call from the user's code into an installed package, and for one of its modules.
 inline constexpr std::int64_t kInstalledSteps = 100'000;
 /// A function of another file may waste one part in this many of the whole, over all its calls.
-inline constexpr std::int64_t kWastedShare = 400;
+inline constexpr std::int64_t kWastedShare = 250;
+/// And this many in a row on like arguments, in calls that prove nothing new and give no shape.
+inline constexpr std::int64_t kStaleSteps = 40'000;
 /// A call that takes longer and tells nothing is not made again.
 inline constexpr std::int64_t kCheapCallSteps = 40;
 /// Nor, in a loop that is settling, is one that has taken this long, less so much for each
@@ -59,6 +62,10 @@ struct Budget {
   std::unordered_map<const Code*, std::int64_t> wasted_steps;
   /// The same for calls that were given no known shape, less what their operations earned.
   std::unordered_map<const Code*, std::int64_t> idle_steps;
+  /// By a digest of a function and its arguments: the steps since such a call proved anything new.
+  FlatMap<std::uint64_t, std::int64_t> stale_steps;
+  /// A digest of each expression with each shape that it has been proved to give.
+  FlatSet<std::uint64_t> proofs;
   /// The operations that have given a tensor with known sizes.
   std::int64_t telling_operations = 0;
   /// A sum over the shapes that they gave, by which two turns of a loop are seen to be alike.
@@ -102,6 +109,11 @@ bool tells_sizes(const Value& value);
 void note_proved(Interpreter& in, const Value& result);
 /// Whether `type` is, or derives from, a library's layer.
 bool is_layer(const Class& type);
+/// The first argument if it is an instance; otherwise null.
+inline const Instance* receiver_of(const Arguments& arguments) {
+  return arguments.positional.empty() ? nullptr : arguments.positional[0].as<Instance>();
+}
+bool has_layer_first(const Arguments& arguments);
 /// Runs the call `run` within the budget that it deserves, or skips it.
 Value call_patiently(Interpreter& in, Function& function, const Arguments& arguments,
                      Action<Value> run);

@@ -52,6 +52,7 @@ class Reacher {
 
   void add(const Value& value, Reach reach) {
     work::count(1);
+    if (value.as<Str>() != nullptr) return;
     if (value.is(Value::Tag::Object)) return pending_.push_back({value, reach});
     if (value.is(Value::Tag::Int)) note_tested_integer(value.size());
     if (!value.has_alternatives()) return;
@@ -121,7 +122,7 @@ class Reacher {
     for (const Escapes* level = &escapes_; level != nullptr; level = level->outer)
       for (AttributeHolder* holder : level->holders) visit(*holder);
   }
-  bool is_listed(std::unordered_set<Name> Escapes::*names, Name name) const {
+  bool is_listed(FlatSet<Name> Escapes::*names, Name name) const {
     for (const Escapes* level = &escapes_; level != nullptr; level = level->outer)
       if ((level->*names).contains(name)) return true;
     return false;
@@ -151,9 +152,9 @@ class Reacher {
     if (const Escapes::Record* known = is_recorded && !step.is_again ? find(value) : nullptr;
         known != nullptr && known->reach >= step.reach)
       return;
-    const auto [visit, is_first] = visited_.try_emplace(value.object(), step);
+    auto [visit, is_first] = visited_.try_emplace(value.object(), step);
     if (!is_first && visit->second.reach >= step.reach) return;
-    visit->second.reach = step.reach;
+    visit.value().reach = step.reach;
     if (const auto* tuple = value.as<Tuple>()) {
       for (const Value& item : tuple->items) add(item, step.reach);
     } else if (const auto* method = value.as<BoundMethod>()) {
@@ -277,7 +278,7 @@ class Reacher {
     std::vector<const Class*> classes{instance.type.get()};
     for (const Ref<Class>& ancestor : instance.type->ancestors) classes.push_back(ancestor.get());
     std::erase_if(classes, [](const Class* each) { return each->is_model || each->is_builtin; });
-    std::unordered_set<Name> builders;
+    FlatSet<Name> builders;
     for (const Class* type : classes)
       for (const Namespace::Entry& entry : type->attributes.entries())
         if (const Function* method =
@@ -438,7 +439,7 @@ class Reacher {
   Escapes& escapes_;
   Values* code_;
   std::vector<Step> pending_;
-  std::unordered_map<const Object*, Step> visited_;
+  FlatMap<const Object*, Step> visited_;
   Values watched_;
 };
 

@@ -3,13 +3,13 @@
 #include <cstdint>
 #include <string_view>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include "interpreter/scoped.hpp"
 #include "interpreter/syntax/summary.hpp"
 #include "interpreter/values/functions.hpp"
 #include "interpreter/values/native.hpp"
+#include "runtime/flat_map.hpp"
 
 /// What reaches code that is not followed stays within its reach, and each later run of such code
 /// makes Unknown of whatever it may have written.
@@ -47,8 +47,8 @@ struct Escapes {
   /// The instances, classes and modules among them, in the order that they escaped.
   std::vector<AttributeHolder*> holders;
   /// The attributes that those functions assign or change on objects other than their own.
-  std::unordered_set<Name> assigned;
-  std::unordered_set<Name> changed;
+  FlatSet<Name> assigned;
+  FlatSet<Name> changed;
   /// For work that will be undone: what had escaped before it.
   const Escapes* outer = nullptr;
 };

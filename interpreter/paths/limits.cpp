@@ -45,7 +45,10 @@ std::size_t memory_allowed(const Interpreter& in) {
 
 void plan_weighing(Interpreter& in) {
   // Weighing visits every object, so a larger heap is weighed less often.
-  const std::size_t growth = std::max(slack_of(in), in.budget.bytes_at_weighing / 4);
+  const std::size_t bytes = in.budget.bytes_at_weighing;
+  const std::size_t first_mark = std::min(memory_allowed(in), budget::kMemory) / 2;
+  const std::size_t growth =
+      std::max({slack_of(in), bytes / 4, first_mark - std::min(bytes, first_mark)});
   in.budget.work_at_next_weighing =
       in.budget.meter.done + static_cast<std::int64_t>(growth / work::kBytesPerUnit);
 }
@@ -84,11 +87,10 @@ void check_memory(Interpreter& in) {
 
 void check_endless_loop(const Interpreter& in, const Node& loop, std::int64_t steps) {
   if (steps < limit::kEndlessSteps || in.budget.deadline || in.options.interrupt != nullptr) return;
-  const bool is_constant = loop[0].kind == NodeKind::Bool || loop[0].kind == NodeKind::Int;
   const auto is_try = [](const Catcher& each) {
     return each.statement != nullptr || each.classes.is_bound();
   };
-  if (is_constant && std::ranges::none_of(in.exceptions.catchers, is_try) &&
+  if (never_ends(loop) && std::ranges::none_of(in.exceptions.catchers, is_try) &&
       !has_node(loop.children[1], is_way_out))
     throw LimitExceeded{
         fmt::format("this loop has no way out, and has run {} statements", limit::kEndlessSteps)};

@@ -41,7 +41,7 @@ class Loop {
   /// Flow::Next if the loop goes on.
   Flow turn(Action<Flow> body) {
     const std::uint64_t digest_before = in_.budget.shape_digest;
-    std::uint64_t& oldest = in_.heap.oldest_container_written;
+    std::uint64_t& oldest = in_.heap.oldest_filled;
     const std::uint64_t outer_oldest = std::exchange(oldest, UINT64_MAX);
     const std::uint64_t start = in_.heap.tick();
     const Flow flow = guarded(act_, body);
@@ -75,8 +75,10 @@ class Loop {
     // A loop that cannot finish within its allowance, or has failed, need not use that up first.
     // While its shapes change, the next turn may be the one that outgrows a table.
     // Turns that repeat their shapes and fill no list have little to add to a fixed point.
-    const std::int64_t worth =
-        fills_containers_ || last_digest_ == 0 ? 2 * allowance : std::min(2 * allowance, 2 * spent);
+    // The first turns may cost more than the rest.
+    const std::int64_t affordable = turns < budget::kFirstTurns ? 2 * allowance : allowance - spent;
+    const bool adds_little = !fills_containers_ && last_digest_ != 0;
+    const std::int64_t worth = adds_little ? std::min(affordable, 2 * spent) : affordable;
     const bool is_hopeless = turns >= 2 && spent > budget::kLoopSteps / budget::kFirstTurns &&
                              ((repeats_shapes_ && ahead > worth / (spent / turns)) ||
                               in_.counts.failures > first_failures_);
@@ -252,6 +254,7 @@ Flow for_each(Activation& act, Action<Value> iterable, const std::function<Flow(
   Iterator& items = *cursor.held.as<Iterator>();
   const bool is_held_elsewhere = items.is_shared();
   const bool is_long = !in.is_dynamic() && items.remaining().value_or(0) > budget::kFullLoopTurns;
+  const std::int64_t turns_if_unknown = items.is_endless() ? budget::kFullLoopTurns : 0;
 
   Loop loop(act, statement, head);
   Flow flow = act.is_resuming ? loop.turn([&] { return turn(Value()); }) : Flow::Next;
@@ -260,9 +263,10 @@ Flow for_each(Activation& act, Action<Value> iterable, const std::function<Flow(
   while (flow == Flow::Next) {
     if (is_held_elsewhere) items.lose_if_branched();
     const std::int64_t turns = runs_in_full ? 0 : cursor.position;
-    const bool is_tired = (is_long && turns >= budget::kFirstTurns) ||
-                          loop.is_over_budget(turns, items.remaining().value_or(0)) ||
-                          repetition.is_dull(turns, items);
+    const bool is_tired =
+        (is_long && turns >= budget::kFirstTurns) ||
+        loop.is_over_budget(turns, items.remaining().value_or(turns_if_unknown)) ||
+        repetition.is_dull(turns, items);
     if (is_tired && items.remaining().value_or(2) > 1) {
       const Scoped open(act.open_branches, act.open_branches + 1);
       flow = guarded(act, [&] { return skip_ahead(loop, in, items, turn); });
@@ -322,7 +326,7 @@ Flow execute_while(Activation& act, const Node& statement) {
     return condition;
   };
 
-  const bool is_endless = statement[0].kind == NodeKind::Bool || statement[0].kind == NodeKind::Int;
+  const bool is_endless = never_ends(statement);
   Loop loop(act, statement, statement[0]);
   Flow flow = act.is_resuming ? loop.turn(body) : Flow::Next;
   while (flow == Flow::Next) {

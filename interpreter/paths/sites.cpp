@@ -97,10 +97,7 @@ Value absorb_slip(Interpreter& in, const Site& site, const Raised& raised) {
 Value at_installed_site(Activation& act, Site& site, const Value& callee, Action<Value> action) {
   Interpreter& in = act.in;
   const auto pass_on = [&] {
-    if (act.outer_site == nullptr) return;
-    act.outer_site->is_operation |= site.is_operation;
-    act.outer_site->is_undecided |= site.is_undecided;
-    act.outer_site->wants_data |= site.wants_data;
+    if (act.outer_site != nullptr) act.outer_site->take_outcome(site);
   };
   try {
     Value result = action();
@@ -122,9 +119,8 @@ Value at_installed_site(Activation& act, Site& site, const Value& callee, Action
 
 }  // namespace
 
-Value at_site(Activation& act, const Node& node, std::span<const Operand> operands,
-              const Value& callee, Action<Value> action) {
-  act.node = &node;
+Value at_watched_site(Activation& act, const Node& node, std::span<const Operand> operands,
+                      const Value& callee, Action<Value> action) {
   if (LossTrace* trace = LossTrace::current()) {
     for (const Operand& operand : operands) trace->note_used(operand.value);
     trace->note_used(callee, true);

@@ -1,14 +1,22 @@
 #pragma once
 
 #include "interpreter/interpreter.hpp"
+#include "interpreter/values/losses.hpp"
 
 /// Placing what happens in library code at an expression of the user's.
 namespace tsensor {
 
+Value at_watched_site(Activation& act, const Node& node, std::span<const Operand> operands,
+                      const Value& callee, Action<Value> action);
 /// Runs `action` for the expression `node`. In the user's source this is where an op's failure is
 /// placed, and reported unless the program catches it.
+template <typename Callable>
 Value at_site(Activation& act, const Node& node, std::span<const Operand> operands,
-              const Value& callee, Action<Value> action);
+              const Value& callee, const Callable& action) {
+  act.node = &node;
+  if (act.is_model && LossTrace::current() == nullptr) return action();
+  return at_watched_site(act, node, operands, callee, action);
+}
 [[noreturn]] void throw_failure(Interpreter& in, const OpFailure& failure, Library library);
 /// A failure that has yet to be given a place.
 Raised unplaced_failure(std::string_view code, std::string message, Ref<Class> type);

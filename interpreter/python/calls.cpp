@@ -43,7 +43,7 @@ void add_keywords(const Value& mapping, const Value& callee, Arguments& argument
     if (key == nullptr || (entry.is_optional && !takes_optional_keywords(callee))) {
       arguments.more_keywords = true;
     } else {
-      arguments.keywords.emplace_back(Name(key->text),
+      arguments.keywords.emplace_back(key->name(),
                                       entry.is_optional ? Value::unknown() : entry.value);
     }
   }
@@ -193,18 +193,14 @@ bool recurses_blindly(const Interpreter& in, const Function& function, const Arg
   int allowed = budget::kUnknownRecursion * (function.module().is_model ? 2 : 1);
   // A pass through a tree of layers ends where the tree does.
   const bool is_walk = function.module().is_model &&
-                       (function.code.name == "__call__" || function.code.name == "forward") &&
+                       (function.code.name == TSENSOR_NAME("__call__") ||
+                        function.code.name == TSENSOR_NAME("forward")) &&
                        arguments.size() > 0 && arguments[0].as<Instance>() != nullptr;
   for (const Activation* act = in.activation; act != nullptr && allowed > 0; act = act->caller)
     if (&act->frame->code == &function.code && act->is_branched() &&
         (!is_walk || act->frame->slots[0].identical(arguments[0])))
       --allowed;
   return allowed == 0;
-}
-
-bool has_layer_first(const Arguments& arguments) {
-  const auto* self = arguments.size() > 0 ? arguments[0].as<Instance>() : nullptr;
-  return self != nullptr && is_layer(*self->type);
 }
 
 bool is_too_deep(const Interpreter& in) {
@@ -310,6 +306,7 @@ Value evaluate_call(Activation& act, const Node& node) {
   Interpreter& in = act.in;
   const Node& target = node[0];
   std::vector<Operand> operands;
+  if (!act.is_model) operands.reserve(node.children.size());
   Value receiver;
   Value callee;
   if (target.kind == NodeKind::Attribute) {

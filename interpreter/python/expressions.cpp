@@ -267,16 +267,27 @@ Value evaluate_node(Activation& act, const Node& node) {
   }
 }
 
-}  // namespace
-
-Value evaluate(Activation& act, const Node& expression) {
-  act.in.budget.meter.done += work::kVisit / 2;
-  if (!act.in.options.traces) return evaluate_node(act, expression);
+[[gnu::noinline]] Value evaluate_traced(Activation& act, const Node& expression) {
   LossScope scope(*act.frame, expression);
   Value value = evaluate_node(act, expression);
   if (!act.is_library) trace_value(act.in, {act.frame->code.file, &expression}, value);
   scope.finish(value);
   return value;
+}
+
+}  // namespace
+
+Value evaluate(Activation& act, const Node& expression) {
+  act.in.budget.meter.done += work::kVisit / 2;
+  if (act.in.options.traces) return evaluate_traced(act, expression);
+  // Nearly half of all expressions are a function's own variable, holding a known value.
+  if (const Binding binding = expression.binding;
+      expression.kind == NodeKind::Variable && binding.depth == 0 &&
+      static_cast<std::size_t>(binding.slot) < act.frame->slots.size()) {
+    const Value& value = act.frame->slots[binding.slot];
+    if (value.is_bound() && value.as<LazyImport>() == nullptr) return narrowed(value);
+  }
+  return evaluate_node(act, expression);
 }
 
 Size test(Activation& act, const Node& expression, std::vector<Operand>* compared) {

@@ -58,6 +58,15 @@ class Generator final : public Iterator {
       run_unknown_code(in, frame_->slots, Reach::Aliased);
     return Value::unknown();
   }
+  bool is_endless() const override {
+    const auto body = code().body->children;
+    const auto leaves = [](const Node& node) {
+      return node.kind == NodeKind::Break || node.kind == NodeKind::Return ||
+             node.kind == NodeKind::Raise;
+    };
+    return !is_finished_ && !body.empty() && body.back()->kind == NodeKind::While &&
+           never_ends(*body.back()) && !has_node(code().body, leaves);
+  }
   Values sources() const override {
     if (is_finished_ && !has_run_ahead()) return {};
     if (!body_) body_ = make<Function>(code(), frame_->parent);

@@ -211,6 +211,7 @@ Activation::Activation(Interpreter& in, Ref<Frame> frame)
       is_library(is_model || this->frame->module->is_installed),
       node(this->frame->code.body) {
   if (!is_model) in.site = nullptr;
+  if (!is_library && in.options.traces) in.recordings.spoil();
   ++in.call_depth;
 }
 

@@ -39,6 +39,7 @@ constexpr std::string_view kReadOnlyNames[] = {"IPython.display",
                                                "pprint",
                                                "pylab",
                                                "re",
+                                               "regex",
                                                "rich",
                                                "scipy.io",
                                                "scipy.stats",
@@ -81,7 +82,7 @@ constexpr std::string_view kExcusingDecorators[] = {"pytest.mark.skip",
                                                     "absl.testing.absltest.skip"};
 
 bool is_under(std::span<const std::string_view> prefixes, std::string_view name) {
-  return std::ranges::any_of(prefixes, [name](std::string_view prefix) {
+  return !name.empty() && std::ranges::any_of(prefixes, [name](std::string_view prefix) {
     return name.starts_with(prefix) && (name.size() == prefix.size() ||
                                         name[prefix.size()] == '.' || name[prefix.size()] == '(');
   });
@@ -91,14 +92,15 @@ bool is_under(std::span<const std::string_view> prefixes, std::string_view name)
 
 Value named_unknown(Interpreter& in, std::string dotted) {
   Value unknown = Value::unknown();
-  in.unknowns.names.emplace(unknown.size().payload(), std::move(dotted));
+  in.unknowns.names.emplace(unknown.size().payload(),
+                            std::make_shared<const std::string>(std::move(dotted)));
   return unknown;
 }
 
 std::string_view name_of_unknown(const Interpreter& in, const Value& value) {
   if (!value.is_unknown() || value.size().kind() != Size::Kind::Symbol) return {};
   const auto found = in.unknowns.names.find(value.size().payload());
-  return found != in.unknowns.names.end() ? std::string_view(found->second) : std::string_view();
+  return found != in.unknowns.names.end() ? std::string_view(*found->second) : std::string_view();
 }
 
 Value derived_unknown(Interpreter& in, const Value& whole, std::string_view step) {

@@ -105,7 +105,7 @@ Value setting_of(Interpreter& in, const Value& owner, Name name) {
   const Size identity = owner.size();
   const std::string* label =
       identity.kind() == Size::Kind::Symbol ? in.symbols.name_of(identity.payload()) : nullptr;
-  const std::string path = fmt::format(".{}", name.text());
+  const std::string path = std::string(".").append(name.text());
   if (label == nullptr) return derived_unknown(in, owner, path);
   const Size setting = facet(in, owner, path, Size::unknown_integer);
   in.symbols.label(setting, *label + path);
@@ -211,7 +211,7 @@ Value unknown_method(Activation& act, const Value& unknown, Name name) {
     if (Value method = tensor_attribute(in, as_tensor(in, unknown, Library::Torch), name);
         method.is_bound())
       return method;
-  return derived_unknown(in, unknown, fmt::format(".{}", name.text()));
+  return derived_unknown(in, unknown, std::string(".").append(name.text()));
 }
 
 void forget_receiver(Interpreter& in, const Value& receiver, Name method) {

@@ -5,11 +5,13 @@
 #include <list>
 #include <memory_resource>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "interpreter/syntax/source_file.hpp"
+#include "interpreter/syntax/top_names.hpp"
 
 namespace tsensor {
 
@@ -53,6 +55,7 @@ struct SourceFile::Arena {
   std::vector<SyntaxProblem> problems;
   std::list<DeferredBody> deferred;
   bool has_parsed = false;
+  std::optional<TopNames> top_names;
 };
 
 }  // namespace tsensor

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <functional>
 #include <string>
@@ -19,7 +20,10 @@ class Name {
   bool empty() const { return text_ == nullptr; }
   bool operator==(const Name&) const = default;
   bool operator==(std::string_view other) const { return text() == other; }
-  std::size_t hash() const { return std::hash<const void*>()(text_) >> 4U; }
+  /// Distinct for each name. The multiplier spreads addresses that lie a fixed stride apart.
+  std::size_t hash() const {
+    return std::rotr(std::hash<const void*>()(text_) * 0x9E3779B97F4A7C15U, 32);
+  }
 
  private:
   const std::string* text_ = nullptr;

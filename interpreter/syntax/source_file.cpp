@@ -90,6 +90,12 @@ std::vector<SyntaxProblem> SourceFile::problems() const {
   return all;
 }
 
+const TopNames& SourceFile::top_names() const {
+  const std::scoped_lock lock(arena_->mutex);
+  if (!arena_->top_names) arena_->top_names = TopNames::of(*this);
+  return *arena_->top_names;
+}
+
 std::string SourceFile::pack() const {
   const std::scoped_lock lock(arena_->mutex);
   return syntax::pack(*this, *arena_);

@@ -10,6 +10,8 @@
 
 namespace tsensor {
 
+struct TopNames;
+
 /// Both start at 1, and columns count characters.
 struct Position {
   int line = 0;
@@ -63,6 +65,8 @@ class SourceFile {
   std::vector<SyntaxProblem> problems() const;
   /// In order, each from its `#`.
   const std::vector<Span>& comments() const { return comments_; }
+
+  const TopNames& top_names() const;
 
   /// The tree as bytes, with the bodies that have been lowered so far.
   std::string pack() const;

@@ -15,6 +15,11 @@ void collect_targets(const Node& statement, std::vector<const Node*>& targets);
 /// Whether `node` or any below it, not counting nested scopes, is wanted.
 bool has_node(const Node* node, const std::function<bool(const Node&)>& is_wanted);
 
+/// Whether the condition of a `while` is a true constant.
+inline bool never_ends(const Node& loop) {
+  return (loop[0].kind == NodeKind::Bool || loop[0].kind == NodeKind::Int) && loop[0].integer != 0;
+}
+
 /// A variable that is given all or part of what `source` evaluates to.
 struct Assignment {
   const Node* variable = nullptr;

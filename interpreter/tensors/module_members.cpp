@@ -1,7 +1,5 @@
-// The submodules, parameters and buffers of PyTorch's modules.
-//
-// Each is a plain attribute, so that using one costs nothing extra. A module also has three
-// registries: tuples that name its members of one kind, in the order of their registration.
+#include "interpreter/tensors/module_members.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -20,11 +18,6 @@ const std::array<Name, 3>& member_registries() {
   return names;
 }
 
-Name member_name(const Value& text) {
-  if (text.as<Str>() == nullptr) throw CannotTell{};
-  return Name(text.as<Str>()->text);
-}
-
 /// The names in a registry, or null unless all are known.
 const Values* registered_names(const Instance& module, Name registry) {
   const Value* names = module.attributes.find(registry);
@@ -34,7 +27,7 @@ const Values* registered_names(const Instance& module, Name registry) {
   return tuple != nullptr && std::ranges::all_of(tuple->items, is_text) ? &tuple->items : nullptr;
 }
 
-bool spells(const Value& text, Name name) { return text.as<Str>()->text == name.text(); }
+bool spells(const Value& text, Name name) { return text.as<Str>()->name() == name; }
 
 /// The registry that certainly has `name`; empty if there is none.
 Name registry_with(const Instance& module, Name name) {
@@ -50,22 +43,6 @@ Name registry_with(const Instance& module, Name name) {
     if (std::ranges::any_of(std::span(*names).first(count), is_it)) return registry;
   }
   return {};
-}
-
-/// The registry that assigning `value` adds to, which its class names; empty if there is none.
-Name registry_for(const Value& value) {
-  if (value.has_alternatives()) {
-    const Alternatives alternatives = alternatives_of(value);
-    const Name first = registry_for(alternatives.front().value);
-    const auto agrees = [first](const Alternative& each) {
-      return registry_for(each.value) == first;
-    };
-    return std::ranges::all_of(alternatives, agrees) ? first : Name();
-  }
-  const AttributeHolder* holder = value.as<Instance>();
-  if (holder == nullptr) holder = value.as<TensorObject>();
-  const Value* text = holder != nullptr ? holder->inherited(TSENSOR_NAME("__registry__")) : nullptr;
-  return text != nullptr && text->as<Str>() != nullptr ? member_name(*text) : Name();
 }
 
 bool may_be_any_member(const Value& value) {
@@ -206,44 +183,20 @@ Value unregister_member(Interpreter& /*in*/, Arguments& arguments) {
   return Value::none();
 }
 
-struct Members {
-  /// Those that are registered, in order, and among them the attributes that may be.
-  std::vector<const Namespace::Entry*> entries;
-  bool is_exact = true;
-};
+bool suits(const Value& value, Name registry) {
+  const Name own = registry_for(value);
+  return own == registry ||
+         (own.empty() && registry == TSENSOR_NAME("_buffer_names") && tensor_of(value) != nullptr);
+}
 
-Members members_in(const Value& owner, const Value& registry_text) {
-  const auto* module = owner.as<Instance>();
+Members members_asked(const Arguments& arguments) {
+  const auto* module = arguments[0].as<Instance>();
   if (module == nullptr) throw CannotTell{};
-  const Name registry = member_name(registry_text);
-  const Values* names = registered_names(*module, registry);
-  Members members{.is_exact = names != nullptr && !module->attributes.is_open};
-  for (const Value& name : names != nullptr ? std::span(*names) : std::span<const Value>()) {
-    const Namespace::Entry* entry = module->attributes.entry(member_name(name));
-    if (entry == nullptr || !entry->value.is_bound()) continue;
-    members.entries.push_back(entry);
-    members.is_exact = members.is_exact && !entry->is_optional;
-  }
-  for (const Namespace::Entry& entry : module->attributes.entries()) {
-    const Value& value = entry.value;
-    const bool may_be_buffer = registry == TSENSOR_NAME("_buffer_names") &&
-                               tensor_of(value) != nullptr && registry_for(value).empty();
-    const bool may_belong =
-        may_be_any_member(value) ||
-        (names == nullptr && (may_be_buffer || registry_for(value) == registry));
-    if (!may_belong || std::ranges::count(member_registries(), entry.name) > 0 ||
-        !registry_with(*module, entry.name).empty())
-      continue;
-    // It would have been registered when it was assigned.
-    const auto is_later = [&entry](const Namespace::Entry* other) { return other > &entry; };
-    members.entries.insert(std::ranges::find_if(members.entries, is_later), &entry);
-    members.is_exact = false;
-  }
-  return members;
+  return members_in(*module, member_name(arguments[1]));
 }
 
 Value members(Interpreter& /*in*/, Arguments& arguments) {
-  const Members found = members_in(arguments[0], arguments[1]);
+  const Members found = members_asked(arguments);
   const Ref<Dict> dict = make<Dict>();
   for (const Namespace::Entry* entry : found.entries)
     dict->set(Value::string(std::string(entry->name.text())), entry->value);
@@ -253,7 +206,7 @@ Value members(Interpreter& /*in*/, Arguments& arguments) {
 
 Value possible_members(Interpreter& /*in*/, Arguments& arguments) {
   Values values;
-  for (const Namespace::Entry* entry : members_in(arguments[0], arguments[1]).entries)
+  for (const Namespace::Entry* entry : members_asked(arguments).entries)
     if (!entry->value.is_none()) values.push_back(entry->value);
   return Value::list(std::move(values));
 }
@@ -290,4 +243,48 @@ constexpr NativeFunction kMemberIntrinsics[] = {{"store_own", store_own},
 const NativeFamily kMembersFamily("op", kMemberIntrinsics);
 
 }  // namespace
+
+Name member_name(const Value& text) {
+  if (text.as<Str>() == nullptr) throw CannotTell{};
+  return text.as<Str>()->name();
+}
+
+Name registry_for(const Value& value) {
+  if (value.has_alternatives()) {
+    const Alternatives alternatives = alternatives_of(value);
+    const Name first = registry_for(alternatives.front().value);
+    const auto agrees = [first](const Alternative& each) {
+      return registry_for(each.value) == first;
+    };
+    return std::ranges::all_of(alternatives, agrees) ? first : Name();
+  }
+  const AttributeHolder* holder = value.as<Instance>();
+  if (holder == nullptr) holder = value.as<TensorObject>();
+  const Value* text = holder != nullptr ? holder->inherited(TSENSOR_NAME("__registry__")) : nullptr;
+  return text != nullptr && text->as<Str>() != nullptr ? member_name(*text) : Name();
+}
+
+Members members_in(const Instance& module, Name registry) {
+  const Values* names = registered_names(module, registry);
+  Members members{.is_exact = names != nullptr && !module.attributes.is_open};
+  for (const Value& name : names != nullptr ? std::span(*names) : std::span<const Value>()) {
+    const Namespace::Entry* entry = module.attributes.entry(member_name(name));
+    if (entry == nullptr || !entry->value.is_bound()) continue;
+    members.entries.push_back(entry);
+    members.is_exact = members.is_exact && !entry->is_optional;
+  }
+  for (const Namespace::Entry& entry : module.attributes.entries()) {
+    const bool may_belong =
+        may_be_any_member(entry.value) || (names == nullptr && suits(entry.value, registry));
+    if (!may_belong || std::ranges::count(member_registries(), entry.name) > 0 ||
+        !registry_with(module, entry.name).empty())
+      continue;
+    // It would have been registered when it was assigned.
+    const auto is_later = [&entry](const Namespace::Entry* other) { return other > &entry; };
+    members.entries.insert(std::ranges::find_if(members.entries, is_later), &entry);
+    members.is_exact = false;
+  }
+  return members;
+}
+
 }  // namespace tsensor

@@ -56,6 +56,7 @@ Alternatives alternatives_of(const Value& value) {
   if (!value.has_alternatives()) return {{1, value}};
   const Alternatives& all = every_alternative(value);
   Alternatives possible;
+  possible.reserve(all.size());
   for (const Alternative& each : all) {
     const Truth holds = decide(each.condition);
     if (holds == Truth::Yes) return {{1, each.value}};
@@ -65,14 +66,20 @@ Alternatives alternatives_of(const Value& value) {
   return possible.empty() ? all : possible;
 }
 
-Value narrowed(Value value) {
+Value narrowed_unknown(Value value) {
   if (value.is_shifting()) {
     const LossScope scope(value);
     return Value::unknown();
   }
   if (!value.has_alternatives()) return value;
-  const Alternatives possible = alternatives_of(value);
-  return possible.size() == 1 ? narrowed(possible[0].value) : value;
+  const Value* only = nullptr;
+  int possible = 0;
+  for (const Alternative& each : every_alternative(value)) {
+    const Truth holds = decide(each.condition);
+    if (holds == Truth::Yes) return narrowed(each.value);
+    if (holds == Truth::Unknown) only = &each.value, ++possible;
+  }
+  return possible == 1 ? narrowed(*only) : value;
 }
 
 Value choice_of(Alternatives alternatives) {

@@ -24,9 +24,12 @@ inline constexpr std::size_t kMostAlternatives = 64;
 const Alternatives& every_alternative(const Value& value);
 /// What `value` may be on the current path; for a plain value, itself.
 Alternatives alternatives_of(const Value& value);
+Value narrowed_unknown(Value value);
 /// What a read of `value` gives: the one alternative that the current path leaves, a new Unknown
 /// for a shifting one, or else `value`.
-Value narrowed(Value value);
+inline Value narrowed(Value value) {
+  return value.is_unknown() ? narrowed_unknown(std::move(value)) : std::move(value);
+}
 /// The value that has these alternatives, none of which has any of its own.
 Value choice_of(Alternatives alternatives);
 /// Replaces the conditions with ones that nothing else depends on.

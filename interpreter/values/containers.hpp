@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "interpreter/syntax/name.hpp"
 #include "interpreter/values/value.hpp"
 #include "runtime/work.hpp"
 
@@ -19,11 +20,16 @@ struct Str final : Object {
     work::count(work::kVisit + std::ssize(this->text) / work::kTextBytesPerUnit);
   }
 
+  Name name() const { return name_.empty() ? name_ = Name(text) : name_; }
+
   /// UTF-8, unless `is_bytes`.
   const std::string text;
   const bool is_bytes;
   /// `len` of it, once that has been counted.
   mutable std::optional<std::int64_t> length;
+
+ private:
+  mutable Name name_;
 };
 
 struct Complex final : Object {

@@ -5,6 +5,7 @@
 
 #include "interpreter/values/alternatives.hpp"
 #include "interpreter/values/containers.hpp"
+#include "interpreter/values/heap.hpp"
 #include "interpreter/values/losses.hpp"
 #include "interpreter/values/native.hpp"
 #include "interpreter/values/tensor_object.hpp"
@@ -188,6 +189,7 @@ void Dict::set(const Value& key, Value value) {
     return;
   }
   if (stands_for_many()) open();
+  Heap::current().note_filled(*this);
   work::count(work::kVisit / 2);
   entries_.push_back({pinned(key), std::move(value)});
   if (entries_.size() * 2 > index_.size()) return rebuild_index();

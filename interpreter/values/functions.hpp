@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "interpreter/values/classes.hpp"
+#include "runtime/flat_map.hpp"
 
 namespace tsensor {
 
@@ -39,6 +40,8 @@ struct Module final : AttributeHolder {
   bool is_tensor_library = false;
   /// Names that were looked up before: those that fell through to the builtins, and those missing.
   Namespace outer_names;
+  /// Whether the library itself may have each name that a program has asked for.
+  FlatMap<Name, bool> shows;
 
   /// For a module in source. A namespace package has no file.
   std::string file;
@@ -68,7 +71,8 @@ struct LazyImport final : Object {
   LazyImport(Value module, Name member)
       : Object(kKind), module(std::move(module)), member(member) {}
 
-  const Value module;
+  /// Or its dotted name, until it has been found.
+  Value module;
   const Name member;
   Value resolved;
   bool is_resolving = false;

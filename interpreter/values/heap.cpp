@@ -47,8 +47,7 @@ void Object::destroy() const {
 void Object::will_write() {
   Heap& heap = *current_heap;
   heap.oldest_written = std::min(heap.oldest_written, created_);
-  if (kind_ == ObjectKind::List || kind_ == ObjectKind::Dict)
-    heap.oldest_container_written = std::min(heap.oldest_container_written, created_);
+  if (kind_ == ObjectKind::List) heap.note_filled(*this);
   save();
   if (is_settled_) set_settled(false);
 }

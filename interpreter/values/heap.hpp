@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <unordered_map>
 #include <vector>
@@ -41,8 +42,11 @@ class Heap {
   void note_definition_change() { ++definition_changes_; }
   /// When the oldest object was made that has been written since this was last set.
   std::uint64_t oldest_written = UINT64_MAX;
-  /// The same for lists and dicts alone.
-  std::uint64_t oldest_container_written = UINT64_MAX;
+  /// The same for lists, and for dicts that have gained a key.
+  std::uint64_t oldest_filled = UINT64_MAX;
+  void note_filled(const Object& container) {
+    oldest_filled = std::min(oldest_filled, container.created_);
+  }
 
   struct Weight {
     std::int64_t objects = 0;

@@ -39,6 +39,8 @@ class Iterator : public Object {
   virtual void skip(std::int64_t /*count*/) {}
   /// Describes every remaining item at once, without advancing.
   virtual Value any_item(Interpreter& /*in*/) { return Value::unknown(); }
+  /// Whether it is known never to run out.
+  virtual bool is_endless() const { return false; }
   /// The functions that advancing may run, and the values that it works on.
   virtual Values sources() const { return {}; }
 

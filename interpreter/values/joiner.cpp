@@ -97,7 +97,7 @@ void Joiner::compare(const Tensor& joined, const Tensor& theirs) {
 }
 
 Size Joiner::is_mine() {
-  if (!is_mine_) is_mine_ = Size::unknown_flag();
+  if (!is_mine_) is_mine_ = is_theirs ? Size(1) - *is_theirs : Size::unknown_flag();
   return *is_mine_;
 }
 
@@ -147,7 +147,8 @@ Value Joiner::offer_both(const Value& mine, const Value& theirs) {
                              std::ranges::all_of(offered, is_simple) &&
                              std::ranges::all_of(added, is_simple);
   const Size here = stays_related ? is_mine() : 0;
-  for (Alternative& each : offered) each.condition = each.condition * (Size(1) - here);
+  if (stays_related)
+    for (Alternative& each : offered) each.condition = each.condition * (Size(1) - here);
   const auto known = std::ssize(offered);
   for (const Alternative& each : added) {
     const auto is_same = [&](const Alternative& other) {

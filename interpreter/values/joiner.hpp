@@ -33,6 +33,8 @@ class Joiner {
   /// Whether the paths differ by which object a value was taken to be. An element that only one of
   /// them gives a list may then be in it on no real path, so nothing is claimed of it.
   bool doubts_extras = false;
+  /// In place of `is_mine`, which is then worked out only if it is needed.
+  std::optional<Size> is_theirs;
   /// Makes whatever still differs Unknown.
   bool gives_up = false;
   /// Whether some result says less than theirs did.

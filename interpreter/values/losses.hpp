@@ -172,7 +172,7 @@ class LossTrace {
   Blame tag_of(const Object& object, Weight weight) const;
   Blame weighed(LossId loss, Weight weight) const;
 
-  static inline thread_local LossTrace* current_ = nullptr;
+  static inline thread_local constinit LossTrace* current_ = nullptr;
   LossTrace* outer_;
   /// The first stands for what is outside all code, and is given nothing.
   std::vector<Scope> scopes_;

@@ -5,18 +5,6 @@
 
 namespace tsensor {
 
-const Namespace::Entry* Namespace::search(Name name) const {
-  if (index_.empty()) {
-    for (const Entry& candidate : entries_)
-      if (candidate.name == name) return &candidate;
-    return nullptr;
-  }
-  const std::size_t mask = index_.size() - 1;
-  for (std::size_t at = name.hash() & mask; index_[at] != 0; at = (at + 1) & mask)
-    if (entries_[index_[at] - 1].name == name) return &entries_[index_[at] - 1];
-  return nullptr;
-}
-
 void Namespace::index_entry(std::uint32_t position) {
   const std::size_t mask = index_.size() - 1;
   std::size_t at = entries_[position].name.hash() & mask;
@@ -30,7 +18,8 @@ void Namespace::set(Name name, Value value, bool is_optional) {
     entries_[found - entries_.data()] = {name, std::move(value), is_optional};
     return;
   }
-  constexpr std::size_t kUnindexedNames = 16;
+  constexpr std::size_t kUnindexedNames = 8;
+  if (entries_.empty()) entries_.reserve(kUnindexedNames / 2);
   entries_.push_back({name, std::move(value), is_optional});
   filter_ |= bit_of(name);
   if (entries_.size() <= kUnindexedNames && index_.empty()) return;

@@ -53,10 +53,18 @@ class Namespace {
   std::vector<Entry> differing_from(const Version& version) const;
 
  private:
-  static std::uint64_t bit_of(Name name) {
-    return std::uint64_t{1} << (name.hash() * 0x9E3779B97F4A7C15ULL >> 58U);
+  static std::uint64_t bit_of(Name name) { return std::uint64_t{1} << (name.hash() >> 26U & 63U); }
+  const Entry* search(Name name) const {
+    if (index_.empty()) {
+      for (const Entry& candidate : entries_)
+        if (candidate.name == name) return &candidate;
+      return nullptr;
+    }
+    const std::size_t mask = index_.size() - 1;
+    for (std::size_t at = name.hash() & mask; index_[at] != 0; at = (at + 1) & mask)
+      if (entries_[index_[at] - 1].name == name) return &entries_[index_[at] - 1];
+    return nullptr;
   }
-  const Entry* search(Name name) const;
   void index_entry(std::uint32_t position);
   /// Comes before the entry at `position` is replaced or removed.
   void keep_for_versions(std::size_t position);

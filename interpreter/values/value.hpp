@@ -50,7 +50,7 @@ class Value {
     copy_from(other), other.tag_ = Tag::Unbound;
     return *this;
   }
-  ~Value() {
+  [[gnu::always_inline]] ~Value() {
     if (tag_ == Tag::Object) object()->release();
   }
 

@@ -76,6 +76,9 @@ Size operator+(Size left, Size right) {
 Size operator-(Size left, Size right) {
   if (is_exactly(right, 0)) return left;
   if (left.identical(right)) return 0;
+  if (const auto form = shifted_symbol(right);
+      form && form->sign < 0 && is_exactly(left, form->constant))
+    return form->body;
   if (!left.is_number() || !right.is_number()) return combine(left, right, -1);
   std::int64_t difference = 0;
   return __builtin_sub_overflow(left.number(), right.number(), &difference)

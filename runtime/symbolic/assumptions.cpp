@@ -1,5 +1,6 @@
 #include "runtime/symbolic/assumptions.hpp"
 
+#include <array>
 #include <iterator>
 #include <span>
 #include <utility>
@@ -19,15 +20,12 @@ constexpr auto is_earlier_subject = [](Size left, Size right) {
                                      : left.payload() < right.payload();
 };
 
-std::span<const Fact> span_of(const std::vector<Fact>* facts) {
-  return facts != nullptr ? std::span(*facts) : std::span<const Fact>();
+std::span<const Fact> span_of(const FactTable* table) {
+  return table != nullptr ? std::span(table->facts()) : std::span<const Fact>();
 }
 
-const Fact* find_among(const std::vector<Fact>* facts, Size subject) {
-  // Most questions are about the newest symbols.
-  if (facts == nullptr || is_earlier_subject(facts->back().subject, subject)) return nullptr;
-  const auto at = std::ranges::lower_bound(*facts, subject, is_earlier_subject, &Fact::subject);
-  return at->subject.identical(subject) ? &*at : nullptr;
+const Fact* find_among(const FactTable* table, Size subject) {
+  return table != nullptr ? table->find(subject) : nullptr;
 }
 
 bool has_same_value(const Fact& left, const Fact& right) {
@@ -72,41 +70,68 @@ std::vector<Fact> united(std::span<const Fact> first, std::span<const Fact> seco
   return facts;
 }
 
-std::shared_ptr<std::vector<Fact>> shared_facts(std::vector<Fact> facts) {
-  return facts.empty() ? nullptr : std::make_shared<std::vector<Fact>>(std::move(facts));
+/// Drops the older half of each kind. Most are about values that are long gone.
+void drop_stale_facts(std::vector<Fact>& facts) {
+  const auto kind_of = [](const Fact& fact) {
+    return fact.subject.kind() == Size::Kind::Polynomial
+               ? std::size_t{0}
+               : 1 + static_cast<std::size_t>(Symbols::class_of(fact.subject.payload()));
+  };
+  std::array<std::size_t, 2 + static_cast<std::size_t>(SymbolClass::Atom)> counts{};
+  for (const Fact& fact : facts) ++counts[kind_of(fact)];
+  for (std::size_t& count : counts) count = count > kMaxFacts / counts.size() ? count / 2 : 0;
+  std::vector<Fact> kept;
+  for (const Fact& fact : facts) {
+    std::size_t& to_drop = counts[kind_of(fact)];
+    to_drop > 0 ? void(--to_drop) : kept.push_back(fact);
+  }
+  facts = std::move(kept);
+}
+
+std::shared_ptr<FactTable> shared_facts(std::vector<Fact> facts) {
+  return facts.empty() ? nullptr : std::make_shared<FactTable>(std::move(facts));
 }
 
 }  // namespace
 
-const Fact* Assumptions::find(Size subject) const {
-  const Fact* recent = find_among(recent_.get(), subject);
-  return recent != nullptr ? recent : find_among(settled_.get(), subject);
+FactTable::FactTable(std::vector<Fact> sorted) : facts_(std::move(sorted)) {
+  for (const Fact& fact : facts_) filter_[bit_of(fact.subject)] = true;
 }
 
-Assumptions::Facts Assumptions::all() const {
+const Fact* FactTable::search(Size subject) const {
+  const auto at = std::ranges::lower_bound(facts_, subject, is_earlier_subject, &Fact::subject);
+  return at != facts_.end() && at->subject.identical(subject) ? &*at : nullptr;
+}
+
+void FactTable::set(const Fact& fact) {
+  filter_[bit_of(fact.subject)] = true;
+  const auto at =
+      std::ranges::lower_bound(facts_, fact.subject, is_earlier_subject, &Fact::subject);
+  if (at != facts_.end() && at->subject.identical(fact.subject))
+    *at = fact;
+  else
+    facts_.insert(at, fact);
+}
+
+std::vector<Fact> Assumptions::all() const {
   return united(span_of(recent_.get()), span_of(settled_.get()));
 }
 
 void Assumptions::record(const Fact& fact) {
-  const std::size_t recent = span_of(recent_.get()).size();
-  if (recent + span_of(settled_.get()).size() >= kMaxFacts && find(fact.subject) == nullptr) return;
   version_ = ++last_assumptions_version;
-  if (recent >= kMostRecentFacts) {
-    settled_ = shared_facts(all());
+  if (span_of(recent_.get()).size() >= kMostRecentFacts) {
+    std::vector<Fact> facts = all();
+    if (facts.size() > kMaxFacts) drop_stale_facts(facts);
+    settled_ = shared_facts(std::move(facts));
     recent_ = nullptr;
   }
   if (recent_.use_count() != 1) {
-    auto copy = std::make_shared<Facts>();
-    copy->reserve(kMostRecentFacts);
-    if (recent_) copy->assign(recent_->begin(), recent_->end());
-    recent_ = std::move(copy);
+    std::vector<Fact> copy;
+    copy.reserve(kMostRecentFacts);
+    if (recent_) copy.assign(recent_->facts().begin(), recent_->facts().end());
+    recent_ = std::make_shared<FactTable>(std::move(copy));
   }
-  const auto at =
-      std::ranges::lower_bound(*recent_, fact.subject, is_earlier_subject, &Fact::subject);
-  if (at != recent_->end() && at->subject.identical(fact.subject))
-    *at = fact;
-  else
-    recent_->insert(at, fact);
+  recent_->set(fact);
 }
 
 std::vector<const Fact*> Assumptions::compound_facts() const {
@@ -127,7 +152,8 @@ std::vector<const Fact*> Assumptions::compound_facts() const {
 
 std::vector<Fact> Assumptions::learnt_since(const Assumptions& earlier) const {
   if (*this == earlier) return {};
-  Facts facts = settled_ != earlier.settled_ ? all() : recent_ ? *recent_ : Facts();
+  std::vector<Fact> facts =
+      settled_ != earlier.settled_ ? all() : united(span_of(recent_.get()), {});
   std::erase_if(facts, [&](const Fact& fact) {
     const Fact* known = earlier.find(fact.subject);
     return known != nullptr && says_the_same(*known, fact);

@@ -30,6 +30,11 @@ bool any_symbol(Size size, const Visit& visit) {
   return false;
 }
 
+bool is_flag(Size size) {
+  return size.kind() == Size::Kind::Symbol &&
+         Symbols::class_of(size.payload()) == SymbolClass::Flag;
+}
+
 bool is_variable(SymbolId symbol) {
   const Atom* atom = Symbols::current().atom_of(size_of(symbol));
   return atom == nullptr || atom->kind == Atom::Kind::RunAxis;
@@ -185,9 +190,10 @@ void assume(Size condition, bool holds) {
   condition = condition.resolved();
   if (condition.is_number()) return;
   Symbols& symbols = Symbols::current();
-  if (condition.kind() == Size::Kind::Symbol &&
-      Symbols::class_of(condition.payload()) == SymbolClass::Flag)
-    return assume_within(condition, holds ? Interval{1, 1} : Interval{0, 0});
+  if (is_flag(condition)) return assume_within(condition, holds ? Interval{1, 1} : Interval{0, 0});
+  if (const auto form = shifted_symbol(condition);
+      form && form->sign < 0 && form->constant == 1 && is_flag(form->body))
+    return assume(form->body, !holds);
   if (const Atom* atom = symbols.atom_of(condition); atom && atom->kind == Atom::Kind::IsZero) {
     if (holds) return assume_equal(atom->first, 0);
     const Interval range = range_of(atom->first);

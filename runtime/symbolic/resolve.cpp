@@ -11,6 +11,11 @@ namespace {
 
 constexpr double kInfinity = Interval::kInfinity;
 
+bool is_plain_symbol(Size size) {
+  return size.kind() == Size::Kind::Symbol &&
+         Symbols::class_of(size.payload()) != SymbolClass::Atom;
+}
+
 Size rebuild(Size symbol, const Atom& atom) {
   if (atom.kind == Atom::Kind::RunAxis) return symbol;
   if (atom.kind == Atom::Kind::RunCount) {
@@ -134,8 +139,8 @@ Interval assumed_range(const Symbols& symbols, Size size) {
   const Affine form = affine_form(size);
   const bool is_exact = std::abs(static_cast<double>(form.constant)) < Interval::kLargestExact;
   if (const Fact* fact = is_exact ? symbols.fact_about(form.body) : nullptr) {
-    const auto sign = static_cast<double>(form.sign);
-    const Interval scaled = times(fact->range, {sign, sign});
+    const Interval scaled =
+        form.sign > 0 ? fact->range : Interval{-fact->range.high, -fact->range.low};
     range = {std::max(range.low, scaled.low + form.constant),
              std::min(range.high, scaled.high + form.constant)};
   }
@@ -154,6 +159,16 @@ Size Size::resolve_symbols() const {
   const auto with_own_origin = [&](Size size) {
     return origin_ != 0 ? size.with_origin(origin_) : size;
   };
+  if (is_plain_symbol(*this)) {
+    const Fact* fact = symbols.fact_about(*this);
+    if (fact == nullptr || !fact->value) return *this;
+    if (fact->value->is_number()) return with_own_origin(*fact->value);
+  } else if (const auto form = shifted_symbol(*this); form && is_plain_symbol(form->body)) {
+    const Fact* fact = symbols.fact_about(form->body);
+    if (fact == nullptr || !fact->value) return *this;
+    if (fact->value->is_number())
+      return with_own_origin(fact->value->with_origin(0) * form->sign + form->constant);
+  }
   const std::uint64_t version = symbols.assumptions.version();
   if (const Symbols::Conclusions* known = symbols.conclusions_about(*this);
       known != nullptr && known->resolved_under == version)
@@ -182,6 +197,12 @@ Interval range_of(Size size) {
     return Interval{number, number}.loosened();
   }
   Symbols& symbols = Symbols::current();
+  if (is_plain_symbol(size)) return assumed_range(symbols, size);
+  if (const auto form = shifted_symbol(size); form && form->constant == 1) {
+    const Interval body = range_of(form->body);
+    const Interval scaled = form->sign > 0 ? body : Interval{-body.high, -body.low};
+    return Interval{scaled.low + 1, scaled.high + 1}.loosened();
+  }
   const std::uint64_t version = symbols.assumptions.version();
   if (const Symbols::Conclusions* known = symbols.conclusions_about(size);
       known != nullptr && known->range_under == version)

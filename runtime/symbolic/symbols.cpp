@@ -14,18 +14,14 @@ constexpr int kMaxAtomDepth = 6;
 /// What the tables spend on each entry.
 constexpr std::size_t kInternedBytes = 48;
 
-thread_local Symbols* current_symbols = nullptr;
-
 }  // namespace
 
-Symbols::Symbols() : outer_(std::exchange(current_symbols, this)) { forget_ranged_symbols(); }
+Symbols::Symbols() : outer_(std::exchange(current_, this)) { forget_ranged_symbols(); }
 
 Symbols::~Symbols() {
   forget_ranged_symbols();
-  current_symbols = outer_;
+  current_ = outer_;
 }
-
-Symbols& Symbols::current() { return *current_symbols; }
 
 Size Symbols::declare(std::string_view name) {
   names_.emplace_back(name);
@@ -40,13 +36,16 @@ const std::string* Symbols::name_of(SymbolId symbol) const {
 
 Size Symbols::intern(const Atom& atom) {
   int depth = 1;
-  for (const Size operand : {atom.first, atom.second})
-    for (const Term& term : expand(operand))
-      for (const SymbolId factor : term.factors) {
-        note_tested_symbol(factor);
-        if (class_of(factor) == SymbolClass::Atom)
-          depth = std::max(depth, atom_depths_[factor >> 3] + 1);
-      }
+  const auto note = [&](SymbolId factor) {
+    note_tested_symbol(factor);
+    if (class_of(factor) == SymbolClass::Atom)
+      depth = std::max(depth, atom_depths_[factor >> 3] + 1);
+  };
+  for (const Size operand : {atom.first, atom.second}) {
+    if (operand.kind() == Size::Kind::Symbol) note(operand.payload());
+    if (operand.kind() != Size::Kind::Polynomial) continue;
+    for (const Term& term : terms_of(operand)) std::ranges::for_each(term.factors, note);
+  }
   if (depth > kMaxAtomDepth) {
     const bool is_condition =
         atom.kind == Atom::Kind::IsZero || atom.kind == Atom::Kind::IsNegative;
@@ -124,8 +123,19 @@ Symbols::Conclusions* Symbols::conclusions_about(Size size) {
   return &conclusions;
 }
 
+std::optional<Affine> shifted_symbol(Size size) {
+  if (size.kind() != Size::Kind::Polynomial) return std::nullopt;
+  const Terms terms = Symbols::current().terms_of(size);
+  const Term& lead = terms.front();
+  if (terms.size() != 2 || lead.factors.size() != 1 || !terms.back().factors.empty() ||
+      (lead.coefficient != 1 && lead.coefficient != -1))
+    return std::nullopt;
+  return Affine{size_of(lead.factors[0]), lead.coefficient, terms.back().coefficient};
+}
+
 Affine affine_form(Size size) {
   if (size.kind() != Size::Kind::Polynomial) return {size};
+  if (const std::optional<Affine> form = shifted_symbol(size)) return *form;
   Symbols& symbols = Symbols::current();
   const Terms stored = symbols.terms_of(size);
   const std::int64_t constant = constant_of(stored);

@@ -48,7 +48,7 @@ class Symbols {
   Symbols& operator=(const Symbols&) = delete;
   ~Symbols();
 
-  static Symbols& current();
+  static Symbols& current() { return *current_; }
   static SymbolClass class_of(SymbolId symbol) { return static_cast<SymbolClass>(symbol & 7); }
 
   Size fresh(SymbolClass kind) { return symbol(kind, ++serial_); }
@@ -94,6 +94,7 @@ class Symbols {
     return {Size::Kind::Symbol, number * 8 + static_cast<std::int64_t>(kind)};
   }
 
+  static inline thread_local constinit Symbols* current_ = nullptr;
   Symbols* outer_;
   std::int64_t serial_ = 0;
   std::vector<std::string> names_;
@@ -122,5 +123,8 @@ struct Affine {
   std::int64_t constant = 0;
 };
 Affine affine_form(Size size);
+/// The same for a symbol with a sign and a constant, such as a condition's opposite. Those are most
+/// of the polynomials, and need no table.
+std::optional<Affine> shifted_symbol(Size size);
 
 }  // namespace tsensor

@@ -102,6 +102,62 @@ TEST_SUITE("cli") {
     CHECK_CONTAINS(out, "Found 1 error");
   }
 
+  TEST_CASE_FIXTURE(Sandbox, "a file of a large package reads only the neighbours that it uses") {
+    std::string imports = "SIZES = {}\n";
+    for (int i = 0; i < 40; ++i) {
+      imports += fmt::format("from .part{0} import part{0}\n", i);
+      write(fmt::format("big/part{}.py", i), fmt::format("def part{0}():\n    return {0}\n", i));
+    }
+    write("big/__init__.py", imports + "from .plugin import NAME\nfrom .own import f\n");
+    write("big/plugin.py", "from . import SIZES\nSIZES['width'] = 4\nNAME = 'plugin'\n");
+    const std::string body =
+        "import numpy as np\nimport big\nimport big.part38\nfrom . import part39\n"
+        "def f():\n"
+        "    np.ones(big.SIZES.get('width', 3)) + np.ones(4)\n"
+        "    np.ones(part39() + big.part38()) + np.ones(4)\n"
+        "np.ones(big.SIZES['width']) + np.ones(5)\n";
+    write("big/own.py", body);
+    const std::string out = run("tsensor check --format concise big/own.py").out;
+    CHECK_CONTAINS(out, "own.py:7:");
+    CHECK_CONTAINS(out, "(77,)");
+    CHECK_CONTAINS(out, "Found 1 error");
+
+    // A program gets them all, and so knows what they register.
+    write("big/own.py", body + "if __name__ == '__main__':\n    f()\n");
+    CHECK_CONTAINS(run("tsensor check --format concise big/own.py").out, "own.py:8:");
+  }
+
+  TEST_CASE_FIXTURE(Sandbox, "a star import of a module past the bound gives the names it would") {
+    write("big/__init__.py",
+          "from . import bulk\nfrom .first import *\nfrom .listed import *\n"
+          "from .late import *\nfrom .passed import *\n");
+    write("big/bulk.py", repeated("# " + std::string(97, '-') + "\n", 20'000));
+    write("big/first.py", "A = B = C = D = 1\n");
+    write("big/listed.py", "__all__ = ['A']\nA = 20\nB = 20\n");
+    write("big/late.py", "def fill():\n    global C\n    C = 300\nfill()\n");
+    write("big/passed.py", "from .inner import *\n");
+    write("big/inner.py", "D = 4000\n");
+    write("main.py",
+          "import numpy as np\nfrom big import A, B, C, D\nnp.ones(A + B + C + D) + np.ones(4)\n");
+    CHECK_CONTAINS(run("tsensor check --format concise main.py").out, "(4321,)");
+  }
+
+  TEST_CASE_FIXTURE(Sandbox, "calls that keep telling nothing stop, but not for a new argument") {
+    write("model.py", R"(import torch
+class Net(torch.nn.Module):
+    def forward(self, x, hook):
+        for _ in range(900):
+            x = x + 1
+        return hook(x @ torch.ones(4, 2))
+)");
+    write("main.py", "import torch, elsewhere\nfrom model import Net\nnet = Net()\n" +
+                         repeated("net(torch.ones(3, 4), elsewhere.hook)\n", 60) +
+                         "net(torch.ones(3, 5), elsewhere.hook)\n");
+    const std::string out = run("tsensor check --format concise --show-undecided=all main.py").out;
+    CHECK_CONTAINS(out, "forward was not followed: its earlier calls were long and told no shapes");
+    CHECK_CONTAINS(out, "inner sizes 5 and 4 differ");
+  }
+
   TEST_CASE_FIXTURE(Sandbox, "a run prints what its imports print, once") {
     write("pkg/__init__.py", "print('package', __name__)\n");
     write("pkg/child.py", "print('child', __name__, __package__)\n");

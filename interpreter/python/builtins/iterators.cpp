@@ -56,6 +56,7 @@ class RangeIterator final : public Iterator {
   std::optional<std::int64_t> remaining() const override {
     return count_ ? count_->known() : INT64_MAX;
   }
+  bool is_endless() const override { return !count_; }
   void skip(std::int64_t count) override {
     next_ = next_ + step_ * count;
     if (count_) count_ = *count_ - count;
@@ -114,6 +115,10 @@ class ZipIterator final : public Iterator {
     for (std::size_t i = 0; i < parts_.size(); ++i)
       row.push_back(summary_.empty() ? parts_[i]->any_item(in) : one_of(summary_[i]));
     return finish(in, std::move(row));
+  }
+  bool is_endless() const override {
+    return !parts_.empty() &&
+           std::ranges::all_of(parts_, [](const auto& part) { return part->is_endless(); });
   }
   Values sources() const override {
     Values all(parts_.begin(), parts_.end());
