@@ -28,7 +28,8 @@ class Size {
   constexpr Size() = default;
   constexpr Size(std::int64_t number) : payload_(number) {}
   constexpr Size(Kind kind, std::int64_t payload, OriginId origin = 0)
-      : payload_(payload), origin_(origin), kind_(kind) {}
+      : payload_(payload),
+        head_(std::uint64_t{origin} << kOriginShift | static_cast<std::uint8_t>(kind)) {}
 
   /// A fresh symbol that is at least 0.
   static Size unknown();
@@ -39,7 +40,7 @@ class Size {
   /// A fresh symbol from an annotation: at least 1, and independent of the other declared ones.
   static Size declared(std::string_view name);
 
-  bool is_number() const { return kind_ == Kind::Number; }
+  bool is_number() const { return kind() == Kind::Number; }
   /// Requires `is_number()`.
   std::int64_t number() const { return payload_; }
   /// Whether this is certainly `number`.
@@ -52,12 +53,12 @@ class Size {
   /// This size with the current assumptions put in.
   Size resolved() const { return is_number() ? *this : resolve_symbols(); }
   /// Structural identity. Use `equal` to ask about values.
-  bool identical(Size other) const { return kind_ == other.kind_ && payload_ == other.payload_; }
+  bool identical(Size other) const { return kind() == other.kind() && payload_ == other.payload_; }
 
-  Kind kind() const { return kind_; }
+  Kind kind() const { return static_cast<Kind>(static_cast<std::uint8_t>(head_)); }
   std::int64_t payload() const { return payload_; }
-  OriginId origin() const { return origin_; }
-  Size with_origin(OriginId origin) const { return {kind_, payload_, origin}; }
+  OriginId origin() const { return static_cast<OriginId>(head_ >> kOriginShift); }
+  Size with_origin(OriginId origin) const { return {kind(), payload_, origin}; }
 
   /// Whether this is a number or is made of declared symbols alone, so that it has a spelling.
   bool is_spelled() const;
@@ -65,11 +66,13 @@ class Size {
   std::string to_string() const;
 
  private:
+  static constexpr unsigned kOriginShift = 32;
+
   Size resolve_symbols() const;
 
   std::int64_t payload_ = 0;
-  OriginId origin_ = 0;
-  Kind kind_ = Kind::Number;
+  /// The origin and the kind. Reading a word that was written in parts would stall the processor.
+  std::uint64_t head_ = 0;
 };
 
 Size operator+(Size left, Size right);
@@ -89,8 +92,11 @@ Size join(Size left, Size right);
 /// (`a * b`) and decided later, when more has been assumed.
 Size is_equal(Size left, Size right);
 Size is_less(Size left, Size right);
+Truth decide_symbols(Size condition);
 /// Whether `condition` is other than 0.
-Truth decide(Size condition);
+inline Truth decide(Size condition) {
+  return condition.is_number() ? truth_of(condition.number() != 0) : decide_symbols(condition);
+}
 /// Records that `condition` is, or is not, other than 0 on the current path.
 void assume(Size condition, bool holds);
 

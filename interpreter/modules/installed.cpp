@@ -35,7 +35,7 @@ std::string normalised_distribution(std::string name) {
   return name;
 }
 
-bool has_word(std::string_view text, std::string_view word) {
+bool mentions_word(std::string_view text, std::string_view word) {
   const auto is_in_word = [&text](std::size_t at) {
     return at < text.size() &&
            (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
@@ -190,7 +190,7 @@ bool may_give(Interpreter& in, const Module& module, Name name) {
   if (module.is_installed) {
     // An installed package has hundreds of modules that are never parsed.
     const std::string text = installed_text(in, module.file, kMostSourceBytes);
-    return has_word(text, name.text()) || text.find("import *") != std::string::npos;
+    return mentions_word(text, name.text()) || text.find("import *") != std::string::npos;
   }
   const auto [entry, is_new] = in.loaded.unrun_sources.try_emplace(&module);
   if (is_new && files.may_import(module.file)) entry->second = files.system().source(module.file);

@@ -52,8 +52,26 @@ Flow execute_raise(Activation& act, const Node& statement);
 Flow execute_assert(Activation& act, const Node& statement);
 /// Whether a condition takes a remainder, as one does that requires a size to divide another.
 bool tests_divisibility(const Node& condition);
+Flow take_raised(Activation& act, Raised raised);
+Flow take_error(Activation& act, const PythonError& error);
+Flow give_up_path(Activation& act);
+void note_unwinding(const Activation& act);
 /// Runs `action`, and turns what it throws into a Flow.
-Flow guarded(Activation& act, Action<Flow> action);
+template <typename Callable>
+Flow guarded(Activation& act, const Callable& action) {
+  try {
+    return action();
+  } catch (Raised& raised) {
+    return take_raised(act, std::move(raised));
+  } catch (const PythonError& error) {
+    return take_error(act, error);
+  } catch (const CannotTell&) {
+    return give_up_path(act);
+  } catch (...) {
+    note_unwinding(act);
+    throw;
+  }
+}
 Flow raise_value(Activation& act, const Value& exception);
 /// The object that a handler receives.
 const Value& exception_of(Interpreter& in, Raised& raised);

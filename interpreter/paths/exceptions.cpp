@@ -92,32 +92,33 @@ const Value& exception_of(Interpreter& in, Raised& raised) {
   return raised.exception = exception;
 }
 
-Flow guarded(Activation& act, Action<Flow> action) {
+Flow take_raised(Activation& act, Raised raised) {
   constexpr std::int64_t kUnwinding = 64 * work::kVisit;
-  Interpreter& in = act.in;
-  try {
-    return action();
-  } catch (Raised& raised) {
-    work::count(kUnwinding);
-    in.exceptions.raised = std::move(raised);
-  } catch (const PythonError& error) {
-    work::count(kUnwinding);
-    in.exceptions.raised = plain_exception(in, exception_class(in, error.type), error.message);
-    in.exceptions.raised.is_model_fault = act.is_library;
-    in.exceptions.raised.left_a_library = act.is_library && !act.is_model;
-  } catch (const CannotTell&) {
-    act.has_slipped = act.is_library;
-    in.launch.may_have_ended = in.launch.may_have_ended || !act.is_library;
-    if (!act.is_model)
-      note_abandoned(in, "what follows was not checked, since too little is known here");
-    mark_undecided(in);
-    return abandon_path(in);
-  } catch (...) {
-    if (in.exceptions.unwound_from.node->kind == NodeKind::Block && !act.is_library)
-      in.exceptions.unwound_from = act.place();
-    throw;
-  }
+  work::count(kUnwinding);
+  act.in.exceptions.raised = std::move(raised);
   return Flow::Raise;
+}
+
+Flow take_error(Activation& act, const PythonError& error) {
+  Raised raised = plain_exception(act.in, exception_class(act.in, error.type), error.message);
+  raised.is_model_fault = act.is_library;
+  raised.left_a_library = act.is_library && !act.is_model;
+  return take_raised(act, std::move(raised));
+}
+
+Flow give_up_path(Activation& act) {
+  Interpreter& in = act.in;
+  act.has_slipped = act.is_library;
+  in.launch.may_have_ended = in.launch.may_have_ended || !act.is_library;
+  if (!act.is_model)
+    note_abandoned(in, "what follows was not checked, since too little is known here");
+  mark_undecided(in);
+  return abandon_path(in);
+}
+
+void note_unwinding(const Activation& act) {
+  Place& from = act.in.exceptions.unwound_from;
+  if (from.node->kind == NodeKind::Block && !act.is_library) from = act.place();
 }
 
 Flow abandon_path(Interpreter& in) {

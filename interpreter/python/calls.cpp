@@ -142,7 +142,7 @@ bool is_from_library(const Value& callee) {
                              : callee.as<Class>() != nullptr && callee.as<Class>()->is_model;
 }
 
-Value call_native(Interpreter& in, const Native& native, Arguments arguments) {
+Value call_native(Interpreter& in, const Native& native, Arguments& arguments) {
   if (arguments.more_positional || arguments.more_keywords)
     return call_unknown(in, Value::unknown(), arguments);
   if (native.op != nullptr) return call_op(in, *native.op, arguments);
@@ -158,6 +158,18 @@ Value call_native(Interpreter& in, const Native& native, Arguments arguments) {
     mark_undecided(in);
     return Value::unknown();
   }
+}
+
+/// What a model's `op.NAME` is, once that has been looked up; otherwise null. Half of the calls in
+/// the models are of these.
+const Value* known_primitive(const Activation& act, const Node& target) {
+  if (!act.is_model || target.kind != NodeKind::Attribute || target[0].name != TSENSOR_NAME("op") ||
+      target[0].kind != NodeKind::Variable || target[0].binding.slot != Binding::kGlobal)
+    return nullptr;
+  const Value* primitives = act.frame->module->outer_names.find(target[0].name);
+  const Value* found =
+      primitives != nullptr ? primitives->as<Module>()->attributes.find(target.name) : nullptr;
+  return found != nullptr && found->as<Native>() != nullptr ? found : nullptr;
 }
 
 Value call_instance(Interpreter& in, const Value& callee, Arguments arguments) {
@@ -247,7 +259,7 @@ Value run_function(Interpreter& in, Function& function, Arguments& arguments) {
     if (in.activation != nullptr && !in.activation->frame->module->is_tensor_library &&
         function.code.name != TSENSOR_NAME("__setattr__"))
       convert_sequences(in, arguments);
-    return call_model(in, function, std::move(arguments));
+    return call_model(in, function, arguments);
   }
   const Ref<Frame> frame = make<Frame>(function.code, function.parent, function.parent->module);
   if (const auto problem = bind_arguments(*frame, function, arguments)) {
@@ -306,6 +318,14 @@ Value evaluate_call(Activation& act, const Node& node) {
   Interpreter& in = act.in;
   const Node& target = node[0];
   std::vector<Operand> operands;
+  Arguments arguments;
+  arguments.positional.reserve(node.children.size());
+  if (const Value* known = known_primitive(act, target)) {
+    const Value primitive = *known;
+    evaluate_arguments(act, node, primitive, arguments, operands);
+    return at_site(act, node, operands, primitive,
+                   [&] { return narrowed(call(in, primitive, std::move(arguments))); });
+  }
   if (!act.is_model) operands.reserve(node.children.size());
   Value receiver;
   Value callee;
@@ -319,8 +339,6 @@ Value evaluate_call(Activation& act, const Node& node) {
   } else {
     callee = evaluate(act, target);
   }
-  Arguments arguments;
-  arguments.positional.reserve(node.children.size());
   evaluate_arguments(act, node, callee, arguments, operands);
   return at_site(act, node, operands, callee, [&] {
     refuse_called_attribute(in, receiver, target.name);
@@ -350,6 +368,10 @@ Value call(Interpreter& in, const Value& callee, Values positional) {
 
 Value call(Interpreter& in, const Value& callee, Arguments arguments) {
   check_stack(in);
+  if (const auto* method = callee.as<BoundMethod>()) {
+    arguments.positional.insert(arguments.positional.begin(), method->self);
+    return call(in, method->function, std::move(arguments));
+  }
   if (callee.is(Value::Tag::DType)) {
     const Value convert = dtype_attribute(in, callee, TSENSOR_NAME("__call__"));
     return call(in, convert, std::move(arguments));
@@ -365,12 +387,7 @@ Value call(Interpreter& in, const Value& callee, Arguments arguments) {
     });
   if (auto* function = callee.as<Function>())
     return call_function(in, *function, std::move(arguments));
-  if (const auto* native = callee.as<Native>())
-    return call_native(in, *native, std::move(arguments));
-  if (const auto* method = callee.as<BoundMethod>()) {
-    arguments.positional.insert(arguments.positional.begin(), method->self);
-    return call(in, method->function, std::move(arguments));
-  }
+  if (const auto* native = callee.as<Native>()) return call_native(in, *native, arguments);
   if (auto* type = callee.as<Class>()) return instantiate(in, type, std::move(arguments));
   if (const auto* descriptor = callee.as<Descriptor>())
     return call(in, descriptor->function, std::move(arguments));
@@ -380,7 +397,7 @@ Value call(Interpreter& in, const Value& callee, Arguments arguments) {
   throw PythonError{"TypeError", fmt::format("'{}' object is not callable", type_name(in, callee))};
 }
 
-Value call_function(Interpreter& in, Function& function, Arguments arguments) {
+Value call_function(Interpreter& in, Function& function, Arguments&& arguments) {
   if (in.activation != nullptr && is_too_deep(in)) {
     if (!in.is_dynamic() || in.heap.has_other_paths())
       return skip_call(in, function, arguments, "calls nest too deeply");

@@ -58,7 +58,7 @@ void store_global(Interpreter& in, Module& module, Name name, Value value);
 // calls.cpp
 
 Value evaluate_call(Activation& act, const Node& call);
-Value call_function(Interpreter& in, Function& function, Arguments arguments);
+Value call_function(Interpreter& in, Function& function, Arguments&& arguments);
 /// Puts the arguments into `frame`. If they do not fit the signature, says why.
 std::optional<std::string> bind_arguments(Frame& frame, const Function& function,
                                           Arguments& arguments);

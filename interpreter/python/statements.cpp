@@ -19,9 +19,10 @@ namespace {
 template <typename Executor>
 Flow execute_each(Activation& act, const Node& block, const Executor& execute_one) {
   const auto count = static_cast<std::int64_t>(block.children.size());
-  for (std::int64_t position = resume_point(act).position; position < count; ++position) {
+  for (std::int64_t position = act.is_resuming ? resume_point(act).position : 0; position < count;
+       ++position) {
     const Flow flow = execute_one(block[position]);
-    if (flow != Flow::Next) return suspend_at(act, flow, {position});
+    if (flow != Flow::Next) return flow == Flow::Yield ? suspend_at(act, flow, {position}) : flow;
   }
   return Flow::Next;
 }

@@ -331,7 +331,7 @@ bool convert_arguments(Interpreter& in, Frame& frame) {
   return true;
 }
 
-Value call_model(Interpreter& in, Function& function, Arguments arguments) {
+Value call_model(Interpreter& in, Function& function, Arguments& arguments) {
   if (in.options.traces && function.code.name == TSENSOR_NAME("__getitem__") &&
       !arguments.positional.empty() && arguments[0].as<Instance>() != nullptr &&
       in.activation->is_model) {

@@ -179,6 +179,31 @@ Value library_binary(Interpreter& in, Operator op, const Value& left, const Valu
   return follow_layout(in, "operator", first, std::move(result));
 }
 
+/// A long `range` among the indices, as in `scores[range(n), labels]`, is read as an array at once.
+Datum index_datum(Interpreter& in, const Tensor& tensor, const Value& index) {
+  constexpr std::int64_t kShortest = 256;
+  const auto* tuple = index.as<Tuple>();
+  const auto is_range = [](const Value& item) { return item.as<Range>() != nullptr; };
+  if (tuple == nullptr || std::ranges::none_of(tuple->items, is_range) ||
+      (tensor.library != Library::NumPy && tensor.library != Library::Torch))
+    return to_datum(in, index);
+  Values items = tuple->items;
+  for (Value& item : items) {
+    const auto* range = item.as<Range>();
+    if (range == nullptr || !range->start.is_number() || !range->step.is_number()) continue;
+    const std::int64_t count = range->length().known().value_or(0);
+    if (count < kShortest || count > budget::kContainerSize || !work::afford(count / 2)) continue;
+    Tensor positions{.shape = Shape({count}),
+                     .dtype = DType::Int64,
+                     .library = tensor.library,
+                     .storage = std::make_shared<Storage>(count * sizeof(std::int64_t))};
+    for (std::int64_t i = 0; i < count; ++i)
+      positions.data<std::int64_t>()[i] = range->start.number() + i * range->step.number();
+    item = tensor_value(std::move(positions));
+  }
+  return to_datum(in, Value::tuple(std::move(items)));
+}
+
 Value library_item(Interpreter& in, const Value& tensor, const Value& index) {
   // A string picks a field of a structured array, whose dtype is not modelled.
   if (index.as<Str>() != nullptr && tensor_of(tensor)->dtype == DType::Unknown)
@@ -186,7 +211,7 @@ Value library_item(Interpreter& in, const Value& tensor, const Value& index) {
   if (tensor_of(tensor)->library == Library::TensorFlow && !in.activation->is_model &&
       !index.is_integer())
     return call(in, model_member(in, "tensorflow", TSENSOR_NAME("_subscript")), {tensor, index});
-  const Datum arguments[] = {to_datum(in, tensor), to_datum(in, index)};
+  const Datum arguments[] = {to_datum(in, tensor), index_datum(in, *tensor_of(tensor), index)};
   if (in.activation->is_model) return run_op(in, tensor_of(tensor)->library, kIndex, arguments);
   if (may_be_sequence(*tensor_of(tensor)) && (index.is_integer() || index.as<Slice>() != nullptr))
     return Value::unknown();
@@ -358,7 +383,8 @@ void set_tensor_item(Interpreter& in, const Value& tensor, const Value& index, c
   if (may_hold_objects && (index.as<Str>() != nullptr || tensor_of(value) == nullptr)) return;
   if (tensor_of(value) != nullptr && selects_number(*tensor_of(tensor), index))
     refuse_boxed_number(in, *tensor_of(value), "ValueError");
-  const Datum arguments[] = {to_datum(in, tensor), to_datum(in, index), to_datum(in, value)};
+  const Datum arguments[] = {to_datum(in, tensor), index_datum(in, *tensor_of(tensor), index),
+                             to_datum(in, value)};
   if (run_op(in, tensor_of(tensor)->library, kStore, arguments).is_unknown()) forget(in, tensor);
 }
 

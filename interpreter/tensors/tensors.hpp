@@ -26,7 +26,7 @@ Library library_among(const Values& values);
 // library_calls.cpp
 
 /// Handles the derived forms, and converts arguments as the model's annotations say.
-Value call_model(Interpreter& in, Function& function, Arguments arguments);
+Value call_model(Interpreter& in, Function& function, Arguments& arguments);
 /// False if the call's result has to be Unknown.
 bool convert_arguments(Interpreter& in, Frame& frame);
 /// For `add_`, the form of `module`'s `add` that works in place; otherwise Unbound.

@@ -27,7 +27,7 @@ Alternatives alternatives_of(const Value& value);
 Value narrowed_unknown(Value value);
 /// What a read of `value` gives: the one alternative that the current path leaves, a new Unknown
 /// for a shifting one, or else `value`.
-inline Value narrowed(Value value) {
+[[gnu::always_inline]] inline Value narrowed(Value value) {
   return value.is_unknown() ? narrowed_unknown(std::move(value)) : std::move(value);
 }
 /// The value that has these alternatives, none of which has any of its own.

@@ -43,7 +43,7 @@ class Object {
 
   ObjectKind kind() const { return kind_; }
   void retain() const { ++references_; }
-  void release() const {
+  [[gnu::always_inline]] void release() const {
     if (--references_ == 0) destroy();
   }
   bool is_shared() const { return references_ > 1; }

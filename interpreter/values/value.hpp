@@ -38,20 +38,25 @@ class Value {
   enum class Sort : std::uint8_t { Any, Float, Text, Failed };
 
   Value() = default;
-  Value(Object* object) : tag_(Tag::Object), bits_(std::bit_cast<std::int64_t>(object)) {
+  Value(Object* object)
+      : head_(static_cast<std::uint8_t>(Tag::Object)), bits_(std::bit_cast<std::int64_t>(object)) {
     object->retain();
   }
   template <typename T>
   Value(const Ref<T>& object) : Value(static_cast<Object*>(object.get())) {}
-  Value(const Value& other) { copy_from(other), retain(); }
-  Value(Value&& other) noexcept { copy_from(other), other.tag_ = Tag::Unbound; }
-  Value& operator=(Value other) noexcept {
+  [[gnu::always_inline]] Value(const Value& other) : head_(other.head_), bits_(other.bits_) {
+    if (is(Tag::Object)) object()->retain();
+  }
+  [[gnu::always_inline]] Value(Value&& other) noexcept
+      : head_(std::exchange(other.head_, 0)), bits_(other.bits_) {}
+  [[gnu::always_inline]] Value& operator=(Value other) noexcept {
     const Value old(std::move(*this));
-    copy_from(other), other.tag_ = Tag::Unbound;
+    head_ = std::exchange(other.head_, 0);
+    bits_ = other.bits_;
     return *this;
   }
   [[gnu::always_inline]] ~Value() {
-    if (tag_ == Tag::Object) object()->release();
+    if (is(Tag::Object)) object()->release();
   }
 
   static Value none() { return {Tag::None, 0}; }
@@ -65,13 +70,13 @@ class Value {
   /// An Unknown for which the heap lists what it may be. See alternatives.hpp.
   static Value with_alternatives() {
     Value value = unknown();
-    value.marked_ = true;
+    value.head_ |= kMark;
     return value;
   }
   /// An Unknown for a place that unknown code may write at any time, so that each read is another.
   static Value shifting() {
     Value value = unknown();
-    value.detail_ = kShifting;
+    value.head_ |= std::uint64_t{kShifting} << kDetailShift;
     return value;
   }
   static Value failed() { return unknown(Sort::Failed); }
@@ -89,72 +94,69 @@ class Value {
     return {Tag::DType, static_cast<std::int64_t>(dtype), static_cast<std::uint8_t>(library)};
   }
 
-  Tag tag() const { return tag_; }
-  bool is(Tag tag) const { return tag_ == tag; }
-  bool is_bound() const { return tag_ != Tag::Unbound; }
-  bool is_none() const { return tag_ == Tag::None; }
-  bool is_unknown() const { return tag_ == Tag::Unknown; }
+  Tag tag() const { return static_cast<Tag>(byte_at(0)); }
+  bool is(Tag tag) const { return this->tag() == tag; }
+  bool is_bound() const { return tag() != Tag::Unbound; }
+  bool is_none() const { return tag() == Tag::None; }
+  bool is_unknown() const { return tag() == Tag::Unknown; }
   bool is_unknown(Sort sort) const { return is_unknown() && this->sort() == sort; }
   bool is_failed() const { return is_unknown(Sort::Failed); }
   /// An Int or a Bool.
-  bool is_integer() const { return tag_ == Tag::Int || tag_ == Tag::Bool; }
+  bool is_integer() const { return tag() == Tag::Int || tag() == Tag::Bool; }
 
-  Sort sort() const { return static_cast<Sort>(detail_ & ~kShifting); }
-  bool is_shifting() const { return is_unknown() && detail_ == kShifting; }
+  Sort sort() const { return static_cast<Sort>(detail() & ~kShifting); }
+  bool is_shifting() const { return is_unknown() && detail() == kShifting; }
   /// For an Int, a Bool or an Unknown.
-  Size size() const { return {size_kind_, bits_, origin_}; }
+  Size size() const {
+    return {static_cast<Size::Kind>(byte_at(kKindShift)), bits_,
+            static_cast<OriginId>(head_ >> kOriginShift)};
+  }
   /// The number, for an Int or a Bool that is known.
   std::optional<std::int64_t> known_integer() const {
     return is_integer() ? size().known() : std::nullopt;
   }
   double real() const { return std::bit_cast<double>(bits_); }
   DType dtype() const { return static_cast<DType>(bits_); }
-  Library dtype_library() const { return static_cast<Library>(detail_); }
+  Library dtype_library() const { return static_cast<Library>(detail()); }
   Object* object() const { return std::bit_cast<Object*>(bits_); }
   /// The object if it is a `T`, otherwise null.
   template <typename T>
   T* as() const {
-    return tag_ == Tag::Object && object()->kind() == T::kKind ? static_cast<T*>(object())
-                                                               : nullptr;
+    return tag() == Tag::Object && object()->kind() == T::kKind ? static_cast<T*>(object())
+                                                                : nullptr;
   }
 
   /// Whether this integer was read from a tensor's shape, or computed from one that was.
-  bool is_measured() const { return marked_ && !is_unknown(); }
-  void set_measured(bool measured) { marked_ = is_unknown() ? marked_ : measured; }
-  bool has_alternatives() const { return marked_ && is_unknown(); }
+  bool is_measured() const { return (head_ & kMark) != 0 && !is_unknown(); }
+  void set_measured(bool measured) {
+    if (!is_unknown()) head_ = measured ? head_ | kMark : head_ & ~kMark;
+  }
+  bool has_alternatives() const { return (head_ & kMark) != 0 && is_unknown(); }
 
   /// The same object, or the same immediate value.
   bool identical(const Value& other) const {
-    return tag_ == other.tag_ && bits_ == other.bits_ && size_kind_ == other.size_kind_ &&
-           detail_ == other.detail_;
+    return bits_ == other.bits_ && ((head_ ^ other.head_) & (kMark - 1)) == 0;
   }
 
  private:
   static constexpr std::uint8_t kShifting = 0x80;
 
-  Value(Tag tag, Size size, std::uint8_t detail = 0)
-      : tag_(tag),
-        size_kind_(size.kind()),
-        detail_(detail),
-        origin_(size.origin()),
-        bits_(size.payload()) {}
-  void copy_from(const Value& other) {
-    tag_ = other.tag_;
-    size_kind_ = other.size_kind_;
-    detail_ = other.detail_;
-    marked_ = other.marked_;
-    origin_ = other.origin_;
-    bits_ = other.bits_;
-  }
-  void retain() const {
-    if (tag_ == Tag::Object) object()->retain();
-  }
+  static constexpr unsigned kKindShift = 8;
+  static constexpr unsigned kDetailShift = 16;
+  static constexpr std::uint64_t kMark = 1U << 24U;
+  static constexpr unsigned kOriginShift = 32;
 
-  Tag tag_ = Tag::Unbound;
-  Size::Kind size_kind_ = Size::Kind::Number;
-  std::uint8_t detail_ = 0;
-  bool marked_ = false;
-  OriginId origin_ = 0;
+  Value(Tag tag, Size size, std::uint8_t detail = 0)
+      : head_(static_cast<std::uint64_t>(tag) |
+              static_cast<std::uint64_t>(size.kind()) << kKindShift |
+              std::uint64_t{detail} << kDetailShift | std::uint64_t{size.origin()} << kOriginShift),
+        bits_(size.payload()) {}
+  std::uint8_t byte_at(unsigned shift) const { return static_cast<std::uint8_t>(head_ >> shift); }
+  std::uint8_t detail() const { return byte_at(kDetailShift); }
+
+  /// The tag, the size's kind, a detail, the mark and the size's origin. It is one word for the
+  /// reason that a Size's is.
+  std::uint64_t head_ = 0;
   std::int64_t bits_ = 0;
 };
 

@@ -178,7 +178,7 @@ Size is_less(Size left, Size right) {
   return Symbols::current().intern(Atom{Atom::Kind::IsNegative, difference, 0}).resolved();
 }
 
-Truth decide(Size condition) {
+Truth decide_symbols(Size condition) {
   condition = condition.resolved();
   if (condition.is_number()) return truth_of(condition.number() != 0);
   const Interval range = range_of(condition);

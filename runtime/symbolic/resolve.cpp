@@ -157,7 +157,7 @@ Size Size::resolve_symbols() const {
   thread_local int depth = 0;
   if (depth >= kMaxDepth || (depth > 0 && !work::afford(1))) return *this;
   const auto with_own_origin = [&](Size size) {
-    return origin_ != 0 ? size.with_origin(origin_) : size;
+    return origin() != 0 ? size.with_origin(origin()) : size;
   };
   if (is_plain_symbol(*this)) {
     const Fact* fact = symbols.fact_about(*this);
@@ -175,7 +175,7 @@ Size Size::resolve_symbols() const {
     return with_own_origin(known->resolved);
   ++depth;
   Size result = with_origin(0);
-  if (kind_ == Kind::Polynomial) {
+  if (kind() == Kind::Polynomial) {
     result = resolve_polynomial(symbols, result);
   } else if (const Fact* fact = symbols.fact_about(*this); fact != nullptr && fact->value) {
     result = fact->value->resolved();
