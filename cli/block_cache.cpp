@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t kGrain = 16;
 constexpr std::size_t kLargestKept = 1024;
-constexpr std::size_t kMostBytesKept = std::size_t{2} << 20U;
+constexpr std::size_t kMostBytesKept = std::size_t{8} << 20U;
 
 struct Block {
   Block* next;
@@ -52,6 +52,7 @@ void* operator new(std::size_t bytes) {
   Block*& first = kept[size_class];
   if (first == nullptr) return fresh_block(bytes_of(size_class));
   room += bytes_of(size_class);
+  __builtin_prefetch(first->next);
   return std::exchange(first, first->next);
 }
 
