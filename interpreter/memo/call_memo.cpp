@@ -6,6 +6,7 @@
 
 #include "interpreter/memo/outcome.hpp"
 #include "interpreter/paths/alike_items.hpp"
+#include "interpreter/paths/totals.hpp"
 #include "interpreter/tensors/gradients.hpp"
 #include "interpreter/tensors/networks.hpp"
 
@@ -198,6 +199,10 @@ Value recall(Interpreter& in, const Outcome& outcome, const Fingerprint& seen,
   if (in.recordings.is_active())
     for (const OuterRead& read : history.reads)
       in.recordings.note_read(*read.holder, read.name, read.slot);
+  // The call's steps pay for the copy, but the next weighing must know of it.
+  const auto made = static_cast<std::int64_t>(outcome.objects()) * 2 * work::kVisit;
+  in.budget.meter.done += made;
+  in.budget.meter.charged += made;
   return outcome.recall(in, seen);
 }
 
@@ -252,8 +257,11 @@ Value run_with_history(Interpreter& in, const Value& callee, bool is_library, Ca
     recording.finish();
     return result;
   }
+  // Looking up a call on large values takes a share of its time, which the file may no longer have.
+  const bool is_beyond_budget =
+      in.budget.steps > budget::kProgramSteps && is_overdrawn(in, history.most_steps);
   if (history.most_steps >= kLeastRecalledSteps && history.reads.size() <= kMostOuterReads &&
-      --history.calls_to_skip < 0) {
+      !is_beyond_budget && --history.calls_to_skip < 0) {
     history.calls_to_skip = 0;
     return look_up_call(in, callee, is_library, history, arguments, run);
   }

@@ -11,6 +11,9 @@
 namespace tsensor {
 namespace {
 
+/// A copy is made within one step, where memory is not weighed.
+constexpr std::int64_t kMostCopiedObjects = 100'000;
+
 SymbolId twin_of(Interpreter& in, SymbolId symbol) {
   const Size twin = in.symbols.fresh(Symbols::class_of(symbol));
   if (const std::string* label = in.symbols.name_of(symbol)) in.symbols.label(twin, *label);
@@ -104,12 +107,12 @@ std::unique_ptr<Outcome> Outcome::keep(Interpreter& in, Fingerprint& seen, const
     if (!seen.has_symbol(symbol) && std::ranges::count(own, symbol) == 0) own.push_back(symbol);
     return symbol;
   };
-  Copier copier(in,
-                {.given = given,
-                 .renaming = note_symbol,
-                 .is_own = [&](const Object& each) { return Heap::made_since(each, start.time); },
-                 .definitions_until = start.time,
-                 .most_objects = static_cast<std::size_t>(tallies.steps)});
+  Copier copier(
+      in, {.given = given,
+           .renaming = note_symbol,
+           .is_own = [&](const Object& each) { return Heap::made_since(each, start.time); },
+           .definitions_until = start.time,
+           .most_objects = static_cast<std::size_t>(std::min(tallies.steps, kMostCopiedObjects))});
   outcome->result_ = copier.copy(result);
   if (copier.has_failed() || !outcome->keep_facts(in, seen, start)) return nullptr;
   std::ranges::sort(own);

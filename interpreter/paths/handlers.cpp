@@ -41,6 +41,7 @@ class UncertainRaises {
     const auto raises = [&] {
       states_->swap();
       states_.reset();
+      if (is_too_costly()) forget_effects(block);
       return caught();
     };
     const auto passes = [&] {
@@ -57,6 +58,8 @@ class UncertainRaises {
   /// Adds the current state. If `statement` raised somewhere on its way from the state `before` it,
   /// then that state too, and whatever it held in a variable that it binds more than once.
   void add(World* before = nullptr, const Node& statement = {}) {
+    if (is_too_costly()) return;
+    const std::int64_t start = in_.budget.meter.done;
     auto current = std::make_unique<World>(World::Use::RaisedPath);
     for (World* earlier : {before, states_.get()}) {
       if (earlier == nullptr) continue;
@@ -75,9 +78,24 @@ class UncertainRaises {
     states_.reset();
     current->swap();
     states_ = std::move(current);
+    work_ += in_.budget.meter.done - start;
   }
 
  private:
+  /// Each state is joined with all before it, which a block of thousands of statements cannot
+  /// afford.
+  bool is_too_costly() const {
+    constexpr std::int64_t kMostWork = 4'000'000;
+    return work_ > kMostWork && !in_.is_dynamic();
+  }
+
+  void forget_effects(const Node& block) {
+    skip_statement(in_, *act_.frame, block);
+    for (const Node* variable : bound_variables(block))
+      store_variable(act_, *variable, Value::unknown());
+  }
+
+  std::int64_t work_ = 0;
   Activation& act_;
   Interpreter& in_;
   std::unique_ptr<World> states_;

@@ -31,15 +31,15 @@ class ModuleTree {
 
   /// Runs `visit`, unless `module` is among its own ancestors.
   void enter(const Instance& module, Action<void> visit) {
-    if (std::ranges::count(ancestors_, &module) > 0) return;
     check_stack(in_);
     count_step(in_);
-    ancestors_.push_back(&module);
+    if (!ancestors_.insert(&module).second) return;
     struct Leaver {
-      ~Leaver() { ancestors.pop_back(); }
-      std::vector<const Instance*>& ancestors;
+      ~Leaver() { ancestors.erase(module); }
+      FlatSet<const Instance*>& ancestors;
+      const Instance* module;
     };
-    const Leaver leaver{ancestors_};
+    const Leaver leaver{ancestors_, &module};
     visit();
   }
 
@@ -47,7 +47,7 @@ class ModuleTree {
   const Value base_;
 
  private:
-  std::vector<const Instance*> ancestors_;
+  FlatSet<const Instance*> ancestors_;
 };
 
 /// Does what `method` does to each module. A module that has its own is left to that.

@@ -192,13 +192,14 @@ Datum index_datum(Interpreter& in, const Tensor& tensor, const Value& index) {
     const auto* range = item.as<Range>();
     if (range == nullptr || !range->start.is_number() || !range->step.is_number()) continue;
     const std::int64_t count = range->length().known().value_or(0);
-    if (count < kShortest || count > budget::kContainerSize || !work::afford(count / 2)) continue;
+    if (count < kShortest || count > budget::kContainerSize || !work::afford(count)) continue;
     Tensor positions{.shape = Shape({count}),
                      .dtype = DType::Int64,
                      .library = tensor.library,
                      .storage = std::make_shared<Storage>(count * sizeof(std::int64_t))};
-    for (std::int64_t i = 0; i < count; ++i)
-      positions.data<std::int64_t>()[i] = range->start.number() + i * range->step.number();
+    std::ranges::generate_n(positions.data<std::int64_t>(), count,
+                            [start = range->start.number(), step = range->step.number(),
+                             turn = std::int64_t{0}]() mutable { return start + step * turn++; });
     item = tensor_value(std::move(positions));
   }
   return to_datum(in, Value::tuple(std::move(items)));

@@ -169,6 +169,24 @@ row = [0] * 50000
   }
 }
 
+TEST_CASE_FIXTURE(Limits, "what recalled calls make is weighed too") {
+  const Outcome outcome = attempt("check --mode static --max-memory 8M --show-undecided", R"(
+class Node:
+    def __init__(self, depth):
+        self.children = [Node(depth - 1) for _ in range(6)] if depth else []
+tree = Node(6)
+)");
+  CHECK_CONTAINS(outcome.out, "the budget of memory (8.0 MiB) ran out");
+}
+
+TEST_CASE_FIXTURE(Limits, "the handler of a very long block forgets what that block sets") {
+  std::string source = "import unknown\nkept, late = 3, 3\ntry:\n";
+  for (int i = 0; i < 3000; ++i) source += fmt::format("  x{} = unknown.load()\n", i);
+  source += "  late = 4\n  unknown.load()\n  late = 3\nexcept OSError:\n  pass\n";
+  expect_pass("check --mode static", source + "ones(late) + ones(4)");
+  expect_refusal("check --mode static", {source + "ones(kept) + ones(4)", "broadcast-mismatch"});
+}
+
 TEST_CASE_FIXTURE(Limits, "what nothing calls shares one total, and the last function has a part") {
   std::string source = R"(
 x, xs = ones(2, 3), list(range(50000))

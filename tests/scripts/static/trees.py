@@ -12,3 +12,8 @@ certain = net[0].weight  # shape: [40, 30] float64
 perhaps = narrow.weight  # shape: [50, 40] ?
 net.eval()
 net[0](torch.ones(2, 30))  # error: dtype-mismatch
+
+# A long range among the indices is an array of its numbers.
+scores = torch.ones(1000, 10)
+picked = scores[range(999, 0, -2), 3]  # shape: [500] float32
+scores[range(1001), 3] = 0  # error: index-out-of-range
