@@ -234,6 +234,8 @@ void execute_import(Activation& act, const Node& statement) {
   Interpreter& in = act.in;
   Module& importer = *act.frame->module;
   const std::string dotted = absolute_name(in, importer, statement);
+  if (const auto library = library_of_module(dotted))
+    importer.imported_libraries |= 1U << static_cast<unsigned>(*library);
   if (statement.kind == NodeKind::ImportFrom && loader(in).defer(dotted, importer))
     return store_variable(act, statement[0],
                           make<LazyImport>(Value::string(dotted), statement.name));
@@ -242,8 +244,6 @@ void execute_import(Activation& act, const Node& statement) {
     in.note_uncertainty();
   Value value = import_module(in, binds_package ? top_name(dotted) : dotted);
   if (loader(in).is_pausing()) return;
-  if (const auto library = library_of_module(dotted))
-    importer.imported_libraries |= 1U << static_cast<unsigned>(*library);
   if (statement.kind == NodeKind::ImportAll) return import_all(in, importer, value, dotted);
   if (statement.kind == NodeKind::ImportFrom)
     value = import_member(in, value, dotted, statement.name);

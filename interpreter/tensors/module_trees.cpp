@@ -243,6 +243,8 @@ class TensorChange final : public ModuleChange {
     if (traits_of(*tensor) == traits_of(other)) return tensor;
     auto changed = std::make_shared<Tensor>(other);
     changed->shape = tensor->shape;
+    changed->storage = tensor->storage;
+    changed->offset = tensor->offset;
     return changed;
   }
 

@@ -70,7 +70,8 @@ std::vector<Fact> united(std::span<const Fact> first, std::span<const Fact> seco
   return facts;
 }
 
-/// Drops the older half of each kind. Most are about values that are long gone.
+/// Drops the middle half of each numerous kind, which is mostly about values that are long gone.
+/// The oldest are about the program's settings.
 void drop_stale_facts(std::vector<Fact>& facts) {
   const auto kind_of = [](const Fact& fact) {
     return fact.subject.kind() == Size::Kind::Polynomial
@@ -79,11 +80,13 @@ void drop_stale_facts(std::vector<Fact>& facts) {
   };
   std::array<std::size_t, 2 + static_cast<std::size_t>(SymbolClass::Atom)> counts{};
   for (const Fact& fact : facts) ++counts[kind_of(fact)];
-  for (std::size_t& count : counts) count = count > kMaxFacts / counts.size() ? count / 2 : 0;
+  decltype(counts) seen{};
   std::vector<Fact> kept;
   for (const Fact& fact : facts) {
-    std::size_t& to_drop = counts[kind_of(fact)];
-    to_drop > 0 ? void(--to_drop) : kept.push_back(fact);
+    const std::size_t count = counts[kind_of(fact)];
+    const std::size_t position = seen[kind_of(fact)]++;
+    if (count <= kMaxFacts / counts.size() || position < count / 4 || position >= count - count / 4)
+      kept.push_back(fact);
   }
   facts = std::move(kept);
 }
