@@ -34,7 +34,7 @@ Worth worth_of(const Arguments& arguments) {
 }
 
 /// A trainer's methods are where a program runs its network, so they may waste this much more.
-constexpr std::int64_t kTrainerFactor = 5;
+constexpr std::int64_t kTrainerFactor = 6;
 
 bool holds_layer(const Value& value) {
   const auto* instance = value.as<Instance>();

@@ -38,7 +38,7 @@ inline constexpr std::int64_t kPromisingSteps = 240'000;
 /// For a call from the user's code into an installed package, and for one of its modules.
 inline constexpr std::int64_t kInstalledSteps = 100'000;
 /// A function of another file may waste one part in this many of the whole, over all its calls.
-inline constexpr std::int64_t kWastedShare = 250;
+inline constexpr std::int64_t kWastedShare = 300;
 /// And this many in a row on like arguments, in calls that prove nothing new and give no shape.
 inline constexpr std::int64_t kStaleSteps = 40'000;
 /// A call that takes longer and tells nothing is not made again.
