@@ -37,17 +37,17 @@ std::string absolute_name(Interpreter& in, const Module& importer, const Node& s
   const Value* declared = importer.attributes.find(TSENSOR_NAME("__package__"));
   std::string package =
       declared != nullptr && declared->as<Str>() != nullptr ? declared->as<Str>()->text : "";
-  std::string folder = importer.file.empty() ? "/" : folder_of(importer.file);
-  for (std::int64_t dots = statement.integer; dots > 1; --dots) {
+  for (std::int64_t dots = statement.integer; dots > 1; --dots)
     package.erase(package.find('.') != std::string::npos ? package.rfind('.') : 0);
-    folder = folder_of(folder);
-  }
   if (package.empty()) {
+    std::string folder = importer.file.empty() ? "/" : importer.file;
+    for (std::int64_t dots = statement.integer; dots > 0; --dots) folder = folder_of(folder);
     // This works only if the program is started from further up.
     in.note_uncertainty();
     package = loader(in).package_name_for(folder);
   }
-  return statement.text.empty() ? package : fmt::format("{}.{}", package, statement.text);
+  if (!statement.text.empty()) package.append(".").append(statement.text);
+  return package;
 }
 
 Value submodule(Interpreter& in, const Module& package, Name name) {

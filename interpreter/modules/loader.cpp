@@ -34,8 +34,9 @@ std::string parent_name(const std::string& name) {
 
 std::string child_name(const std::string& name) { return name.substr(name.rfind('.') + 1); }
 
-bool is_within(const std::string& name, const std::string& package) {
-  return name == package || name.starts_with(package + ".");
+bool is_within(std::string_view name, std::string_view package) {
+  return name.starts_with(package) &&
+         (name.size() == package.size() || name[package.size()] == '.');
 }
 
 bool is_unnamed(const std::string& name) { return name.starts_with('<'); }
@@ -258,7 +259,7 @@ void Loader::bind_to_parent(const std::string& name) {
   if (module == nullptr || module->is_model || child == nullptr) return;
   // What the package has bound since the import that was deferred comes after this.
   const Name key(child_name(name));
-  if (!deferred_.contains(name) || module->attributes.find(key) == nullptr)
+  if (module->attributes.find(key) == nullptr || std::ranges::count(deferred_, name) == 0)
     module->set(key, *child);
 }
 
@@ -278,11 +279,12 @@ bool Loader::runs_eagerly(const Module& module) {
 
 bool Loader::defer(const std::string& name, const Module& importer) {
   if (importer.is_installed || &importer == in_.loaded.main.get() || in_.options.is_running ||
-      has_eager_budget() || !is_within(name, importer.name.substr(0, importer.name.find('.'))) ||
+      has_eager_budget() ||
+      !is_within(name, std::string_view(importer.name).substr(0, importer.name.find('.'))) ||
       is_within(resolver_.main_name(), name) || is_within(name, resolver_.main_name()) ||
       by_name_.contains(name))
     return false;
-  deferred_.insert(name);
+  deferred_.push_back(name);
   note_put_off();
   return true;
 }

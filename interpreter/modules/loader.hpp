@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include "interpreter/modules/resolver.hpp"
@@ -97,7 +96,7 @@ class Loader {
   /// While the packages above a file that is no program run: how many more modules they may.
   std::optional<int> neighbours_left_;
   bool is_eager_budget_spent_ = false;
-  std::unordered_set<std::string> deferred_;
+  std::vector<std::string> deferred_;
   bool has_put_off_ = false;
   bool are_registries_open_ = false;
   std::string trouble_;

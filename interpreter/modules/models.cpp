@@ -51,23 +51,25 @@ AtStartUp::AtStartUp(Interpreter& in)
       counts_(in.counts, {}) {}
 
 std::optional<Library> library_of_module(std::string_view name) {
-  constexpr std::pair<std::string_view, Library> kPackages[] = {{"numpy", Library::NumPy},
-                                                                {"prelude", Library::NumPy},
-                                                                {"torch", Library::Torch},
-                                                                {"jax", Library::Jax},
-                                                                {"tensorflow", Library::TensorFlow},
-                                                                {"keras", Library::TensorFlow},
-                                                                {"tf_keras", Library::TensorFlow},
-                                                                {"coremltools", Library::Mil},
-                                                                {"scipy", Library::NumPy},
-                                                                {"sklearn", Library::NumPy},
-                                                                {"flax", Library::Jax},
-                                                                {"equinox", Library::Jax},
-                                                                {"optax", Library::Jax},
-                                                                {"xgboost", Library::NumPy},
-                                                                {"lightgbm", Library::NumPy}};
+  static constexpr std::pair<std::string_view, Library> kPackages[] = {
+      {"numpy", Library::NumPy},
+      {"prelude", Library::NumPy},
+      {"torch", Library::Torch},
+      {"jax", Library::Jax},
+      {"tensorflow", Library::TensorFlow},
+      {"keras", Library::TensorFlow},
+      {"tf_keras", Library::TensorFlow},
+      {"coremltools", Library::Mil},
+      {"scipy", Library::NumPy},
+      {"sklearn", Library::NumPy},
+      {"flax", Library::Jax},
+      {"equinox", Library::Jax},
+      {"optax", Library::Jax},
+      {"xgboost", Library::NumPy},
+      {"lightgbm", Library::NumPy}};
+  const std::string_view top = name.substr(0, name.find('.'));
   for (const auto& [package, library] : kPackages)
-    if (name.substr(0, name.find('.')) == package) return library;
+    if (top == package) return library;
   return std::nullopt;
 }
 
