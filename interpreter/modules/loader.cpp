@@ -86,11 +86,6 @@ const Module* importing_module(const Interpreter& in) {
   return nullptr;
 }
 
-bool has_main_guard(const SourceFile& file) {
-  return std::ranges::any_of(file.top().body->children,
-                             [](const Node* each) { return is_main_guard(*each); });
-}
-
 }  // namespace
 
 Loader::Loader(Interpreter& in) : in_(in), resolver_(in), table_(make<Module>("sys.modules")) {

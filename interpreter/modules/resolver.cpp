@@ -52,6 +52,11 @@ bool is_main_guard(const Node& statement) {
   return statement.kind == NodeKind::If && names_main(statement.children[0]);
 }
 
+bool has_main_guard(const SourceFile& file) {
+  return std::ranges::any_of(file.top().body->children,
+                             [](const Node* each) { return is_main_guard(*each); });
+}
+
 Resolver::Resolver(Interpreter& in)
     : in_(in),
       files_(program_files(in)),
@@ -61,10 +66,9 @@ Resolver::Resolver(Interpreter& in)
   std::vector<std::string_view> imported;
   collect_imports(&body, imported);
   const bool imports_relatively = std::ranges::count(imported, "") > 0;
-  is_script_ =
-      !imports_relatively &&
-      (in.options.is_running || !syntax::has_ending(files_.main_path(), ".py") ||
-       std::ranges::any_of(body.children, [](auto* each) { return is_main_guard(*each); }));
+  is_script_ = !imports_relatively &&
+               (in.options.is_running || !syntax::has_ending(files_.main_path(), ".py") ||
+                has_main_guard(*in.loaded.main_source));
   is_member_ = imports_relatively || (!is_script_ && !files_.top_package().empty());
 
   declared_roots_ = in.options.project.roots;

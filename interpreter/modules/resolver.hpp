@@ -31,6 +31,7 @@ struct ModuleLocation {
 
 /// Whether `statement` is `if __name__ == "__main__":`, or the like.
 bool is_main_guard(const Node& statement);
+bool has_main_guard(const SourceFile& file);
 
 /// Finds modules as Python would. It runs nothing.
 class Resolver {

@@ -160,8 +160,8 @@ Value call_native(Interpreter& in, const Native& native, Arguments& arguments) {
   }
 }
 
-/// What a model's `op.NAME` is, once that has been looked up; otherwise null. Half of the calls in
-/// the models are of these.
+/// What a model's `op.NAME` is, once that has been looked up; otherwise null. The models call
+/// these all the time.
 const Value* known_primitive(const Activation& act, const Node& target) {
   if (!act.is_model || target.kind != NodeKind::Attribute || target[0].name != TSENSOR_NAME("op") ||
       target[0].kind != NodeKind::Variable || target[0].binding.slot != Binding::kGlobal)
@@ -207,7 +207,7 @@ bool recurses_blindly(const Interpreter& in, const Function& function, const Arg
   const bool is_walk = function.module().is_model &&
                        (function.code.name == TSENSOR_NAME("__call__") ||
                         function.code.name == TSENSOR_NAME("forward")) &&
-                       arguments.size() > 0 && arguments[0].as<Instance>() != nullptr;
+                       receiver_of(arguments) != nullptr;
   for (const Activation* act = in.activation; act != nullptr && allowed > 0; act = act->caller)
     if (&act->frame->code == &function.code && act->is_branched() &&
         (!is_walk || act->frame->slots[0].identical(arguments[0])))

@@ -280,7 +280,7 @@ Value evaluate_node(Activation& act, const Node& node) {
 Value evaluate(Activation& act, const Node& expression) {
   act.in.budget.meter.done += work::kVisit / 2;
   if (act.in.options.traces) return evaluate_traced(act, expression);
-  // Nearly half of all expressions are a function's own variable, holding a known value.
+  // A function's own variable is common enough to spare it the general dispatch.
   if (const Binding binding = expression.binding;
       expression.kind == NodeKind::Variable && binding.depth == 0 &&
       static_cast<std::size_t>(binding.slot) < act.frame->slots.size()) {

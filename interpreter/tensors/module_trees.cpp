@@ -18,6 +18,14 @@ Name submodules_registry() { return TSENSOR_NAME("_module_names"); }
 Name parameters_registry() { return TSENSOR_NAME("_parameter_names"); }
 Name buffers_registry() { return TSENSOR_NAME("_buffer_names"); }
 
+/// For a visit that runs code, which may move the attributes.
+std::vector<Namespace::Entry> copied_entries(const Members& members) {
+  std::vector<Namespace::Entry> entries;
+  entries.reserve(members.entries.size());
+  for (const Namespace::Entry* entry : members.entries) entries.push_back(*entry);
+  return entries;
+}
+
 class ModuleTree {
  protected:
   explicit ModuleTree(Interpreter& in)
@@ -194,9 +202,7 @@ class TensorChange final : public ModuleChange {
     for_each_member(module, parameters_registry(), in_place);
     const Members buffers = members_in(module, buffers_registry());
     if (!buffers.is_exact) return for_each_member(module, buffers_registry(), in_place);
-    std::vector<Namespace::Entry> entries;
-    for (const Namespace::Entry* entry : buffers.entries) entries.push_back(*entry);
-    for (const Namespace::Entry& entry : entries) {
+    for (const Namespace::Entry& entry : copied_entries(buffers)) {
       if (entry.value.as<TensorObject>() != nullptr && !registry_for(entry.value).empty()) {
         change_in_place(entry.value);
       } else if (!entry.value.is_none()) {
@@ -315,10 +321,7 @@ class ModuleListing : ModuleTree {
     }
     const Members members = members_in(module, registry);
     if (!members.is_exact) give_up(found, Value());
-    // Following a member's alternatives may move the attributes.
-    std::vector<Namespace::Entry> entries;
-    for (const Namespace::Entry* entry : members.entries) entries.push_back(*entry);
-    for (const Namespace::Entry& entry : entries)
+    for (const Namespace::Entry& entry : copied_entries(members))
       take(members.is_exact, entry.name.text(), entry.value);
   }
 
